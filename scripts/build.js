@@ -1,0 +1,54 @@
+// Builds dist/: the worker and its chunks first, because the page code carries them as text.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
+import { build } from 'vite';
+
+process.chdir(join(import.meta.dirname, '..'));
+rmSync('dist', { recursive: true, force: true });
+
+/** Resolves `asset:<name>` to the text of `dist/assets/<name>.js`. */
+const assetText = {
+  name: 'asset-text',
+  resolveId: (id) => (id.startsWith('asset:') ? `\0asset/${id.slice(6)}` : undefined),
+  load: (id) =>
+    id.startsWith('\0asset/')
+      ? `export default ${JSON.stringify(readFileSync(`dist/assets/${basename(id)}.js`, 'utf8'))}`
+      : undefined,
+};
+
+function bundle(outDir, input, { format = 'es', minify = true, node = false, external = [] } = {}) {
+  return build({
+    configFile: false,
+    logLevel: 'warn',
+    publicDir: false,
+    plugins: [assetText],
+    ssr: { noExternal: true },
+    build: {
+      outDir,
+      minify,
+      emptyOutDir: false,
+      target: 'es2022',
+      license: { fileName: `licenses/${Object.keys(input)[0]}.md` },
+      ...(node ? { ssr: true } : { lib: { entry: input, formats: [format], name: 'deeptabBundle' } }),
+      rolldownOptions: {
+        input,
+        external,
+        output: { minify, entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
+      },
+    },
+  });
+}
+
+await Promise.all([
+  bundle('dist/assets', { worker: 'src/worker/index.ts' }, { format: 'iife' }),
+  ...readdirSync('src/worker/chunks').map((file) =>
+    bundle('dist/assets', { [basename(file, '.ts')]: `src/worker/chunks/${file}` }),
+  ),
+]);
+
+await Promise.all([bundle('dist', { index: 'src/index.ts' }, { minify: false, external: [/^lit/] })]);
+
+const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
+execFileSync(process.execPath, [tsc, '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });

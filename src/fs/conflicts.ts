@@ -1,0 +1,17 @@
+import { AgentError } from '../protocol/errors.js';
+import { ancestors } from './path.js';
+
+/** Throws if, with `written` added to the files `kept`, some path would be both a file and a directory. */
+export function checkConflicts(written: string[], kept: Iterable<string>): void {
+  const files = new Set([...kept, ...written]);
+  for (const path of files) {
+    const clash = path === '/' ? path : ancestors(path).find((ancestor) => files.has(ancestor));
+    if (clash === undefined) continue;
+    throw new AgentError(
+      'invalid_path',
+      written.includes(clash)
+        ? 'A directory is in the way of this file. Write to a path inside it, or remove it first.'
+        : 'A file is in the way of a directory in this path. Choose another path, or remove the file first.',
+    );
+  }
+}

@@ -1,0 +1,45 @@
+import { AgentError } from '../protocol/errors.js';
+
+export const WORKSPACE = '/workspace';
+
+/**
+ * The one form of a path: absolute, NFC, forward slashes, no `.` or `..`, no slash at the end.
+ * A relative path starts at `base`. Throws if it would leave the root.
+ */
+export function normalize(path: string, base = WORKSPACE): string {
+  if (typeof path !== 'string' || !path || /\p{Cc}/u.test(path)) {
+    throw new AgentError(
+      'invalid_path',
+      `${JSON.stringify(path)} is not a path: give text with no control characters.`,
+    );
+  }
+  const slashed = path.toWellFormed().normalize().replaceAll('\\', '/');
+  const names: string[] = [];
+  for (const name of (slashed.startsWith('/') ? slashed : `${base}/${slashed}`).split('/')) {
+    if (name === '..') {
+      if (!names.pop()) throw new AgentError('invalid_path', `${path} leads outside the root. Use a path beneath /.`);
+    } else if (name && name !== '.') names.push(name);
+  }
+  return `/${names.join('/')}`;
+}
+
+/** What every path beneath `directory` starts with. */
+export function prefixOf(directory: string): string {
+  return directory === '/' ? '/' : `${directory}/`;
+}
+
+/** Whether `path` is `directory` or lies beneath it. */
+export function isWithin(path: string, directory: string): boolean {
+  return path === directory || path.startsWith(prefixOf(directory));
+}
+
+export function basename(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The directories that hold `path`, outermost first, without the root. */
+export function ancestors(path: string): string[] {
+  const found: string[] = [];
+  for (let end = path.indexOf('/', 1); end > 0; end = path.indexOf('/', end + 1)) found.push(path.slice(0, end));
+  return found;
+}

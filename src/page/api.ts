@@ -1,0 +1,68 @@
+import type { AgentEvent } from '../protocol/events.js';
+import type { FileData, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.js';
+import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
+import type { AgentSkills } from './skills.js';
+
+/** An agent with its threads, skills and files. Its worker starts on first use. */
+export interface Agent {
+  /** Opens a thread. With no id it makes a new one. A thread is stored from its first message on. */
+  thread(id?: string): Thread;
+  /** The stored threads, last used first. */
+  threads(): Promise<ThreadInfo[]>;
+  readonly skills: AgentSkills;
+  readonly files: AgentFiles;
+  /** Starts the worker and opens storage ahead of need, say on hover or focus. */
+  warm(): Promise<void>;
+  /** Ends the worker. A run in progress rejects with `closed`, and a later agent can resume it. */
+  close(): Promise<void>;
+}
+
+/** A conversation. */
+export interface Thread {
+  readonly id: string;
+  /** Stores a message and runs the agent. During a run, it joins that run and is delivered at the next step. */
+  send(text: string, options?: SendOptions): Run;
+  /** Goes on after a reload, a failure, a stop or a limit, and raises pending approvals again. */
+  resume(): Run;
+  /** Answers an approval. */
+  decide(callId: string, decision: Decision): Promise<void>;
+  /** Ends the run, with status `stopped`. */
+  stop(): Promise<void>;
+  /** The transcript, oldest first: the last `limit` messages before the one with id `before`. */
+  messages(page?: { before?: string; limit?: number }): Promise<Message[]>;
+  state(): Promise<ThreadState>;
+  /** Calls `listener` with every event of the thread. Returns a function that unsubscribes. */
+  subscribe(listener: (event: AgentEvent) => void): () => void;
+  /** Stops the thread and erases it, with its `/tmp`. */
+  delete(): Promise<void>;
+}
+
+export interface SendOptions {
+  /** Attachments. They are saved in `/workspace/uploads`, and the model is told where. */
+  files?: Iterable<File> | ArrayLike<File>;
+  /** Aborting it stops the run. */
+  signal?: AbortSignal;
+}
+
+/** A run proceeds whether or not anyone iterates. Iteration starts at its first event, and throws if it fails. */
+export interface Run<Output = unknown> extends AsyncIterable<AgentEvent> {
+  readonly result: Promise<RunResult<Output>>;
+}
+
+/** The agent's files, for the site. A relative path starts at `/workspace`. */
+export interface AgentFiles {
+  read(path: string): Promise<Uint8Array<ArrayBuffer>>;
+  /** Reads a file as UTF-8. */
+  readText(path: string): Promise<string>;
+  write(path: string, data: FileData): Promise<void>;
+  /** Writes many files at once: on the built-in store, all or none. */
+  writeAll(files: Record<string, FileData>): Promise<void>;
+  /** The files and directories in a directory, sorted. Default: `/workspace`. */
+  list(path?: string): Promise<FileInfo[]>;
+  /** The sorted paths of the files that match. A relative pattern starts at `path`. */
+  glob(pattern: string, path?: string): Promise<string[]>;
+  /** The lines that contain `pattern`, or match it as a regular expression. */
+  grep(pattern: string, options?: GrepOptions | string): Promise<GrepMatch[]>;
+  /** Removes a file, or a directory with all that is in it. */
+  remove(path: string): Promise<void>;
+}

@@ -1,0 +1,27 @@
+import type { Delta, ToolInput, Usage } from './content.js';
+import type { Failure } from './errors.js';
+import type { Approval, Decision, Message, RunResult, Todo } from './thread.js';
+
+/** Something that happened in a thread. A subagent's events carry the id of the `task` call that started it. */
+export type AgentEvent = { parentCallId?: string } & (
+  | /** A run began or resumed. */ { type: 'start' }
+  | /** More of the reply being written. */ (Delta & { type: 'text' })
+  | /** More of the model's reasoning. */ (Delta & { type: 'thinking' })
+  | /** The deltas since the last assistant `message` are void: that reply failed or was refused. */ { type: 'discard' }
+  | /** A message joined the transcript. An assistant's replaces its deltas. */ { type: 'message'; message: Message }
+  | { type: 'tool_call'; callId: string; tool: string; input: ToolInput }
+  | { type: 'tool_result'; callId: string; tool: string; output: string; isError: boolean }
+  | ({ type: 'approval' } & Approval)
+  | { type: 'decision'; callId: string; decision: Decision }
+  | { type: 'todos'; todos: Todo[] }
+  | /** A skill's instructions were loaded. */ { type: 'skill'; name: string }
+  | /** The tokens of one model request. */ { type: 'usage'; usage: Usage }
+  | /** A model request failed and is sent again after the delay. */ {
+      type: 'retry';
+      attempt: number;
+      delayMs: number;
+      error: Failure;
+    }
+  | /** The last event of a run that did not fail. */ { type: 'end'; result: RunResult }
+  | /** The last event of a run that failed. `thread.resume()` tries again. */ { type: 'error'; error: Failure }
+);

@@ -1,0 +1,26 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+export const DEFAULT_LIMITS = {
+  /** Model requests in a run. */
+  steps: 200,
+  /** Times that a failed model request is sent again. */
+  retries: 4,
+  /** Bytes in a file. */
+  fileBytes: 1024 * MB,
+  /** Bytes in a SKILL.md. */
+  skillMdBytes: 2 * MB,
+  /** Bytes in the frontmatter of a SKILL.md. */
+  frontmatterBytes: 64 * KB,
+  /** Files in a skill. */
+  skillFiles: 5000,
+  /** Bytes in a skill, unpacked. */
+  skillBytes: 100 * MB,
+  /** Files in one drop or archive. */
+  dropFiles: 50_000,
+  /** Bytes in one drop or archive, unpacked. */
+  dropBytes: 1024 * MB,
+};
+
+/** Every limit. Going past one is refused with a message that names it. */
+export type Limits = typeof DEFAULT_LIMITS;

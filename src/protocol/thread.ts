@@ -1,0 +1,79 @@
+import type { ToolInput, Usage } from './content.js';
+import type { Failure } from './errors.js';
+
+/** One step of the agent's plan. */
+export interface Todo {
+  content: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+/** A call that waits for the user. Answer it with `thread.decide`. */
+export interface Approval {
+  callId: string;
+  tool: string;
+  input: ToolInput;
+  /** Why it waits, in a sentence for the user. */
+  reason: string;
+  /** The `task` call whose subagent made this call. */
+  parentCallId?: string;
+}
+
+/** The user's answer to an approval. */
+export type Decision =
+  | { type: 'approve'; /** Covers this tool for the rest of the thread. */ always?: boolean }
+  | { type: 'edit'; input: ToolInput }
+  | { type: 'reject'; message?: string }
+  | { type: 'respond'; /** Goes to the model in place of the tool's result. */ message: string };
+
+/** A piece of a message. */
+export type Part =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; text: string }
+  | { type: 'file'; path: string }
+  | { type: 'tool'; callId: string; tool: string; input: ToolInput; result?: { output: string; isError: boolean } };
+
+/** A message of the transcript. Each reply of the model is one message, with the calls that it made. */
+export interface Message {
+  id: string;
+  role: 'user' | 'assistant';
+  text: string;
+  parts: Part[];
+}
+
+export type RunStatus = 'done' | 'stopped' | 'limit' | 'refused';
+
+/** How a run ended. */
+export interface RunResult<Output = unknown> {
+  status: RunStatus;
+  /** The text of the model's last reply. */
+  text: string;
+  /** The validated answer, when the run had a `responseFormat` and is `done`. */
+  output?: Output;
+  /** The whole run's tokens, subagents and summaries included. */
+  usage: Usage;
+  /** Which limit was reached, or why the model refused. */
+  detail?: string;
+}
+
+/** Where a thread stands. */
+export interface ThreadState {
+  /** `running` here; `unfinished` when a reload cut its run off or another tab drives it; else how its last run ended. */
+  status: 'new' | 'running' | 'unfinished' | 'failed' | RunStatus;
+  todos: Todo[];
+  approvals: Approval[];
+  /** All tokens that the thread has used. */
+  usage: Usage;
+  /** Set when the status is `limit` or `refused`. */
+  detail?: string;
+  /** Set when the status is `failed`. */
+  error?: Failure;
+}
+
+/** A stored thread. Times are milliseconds since 1970. */
+export interface ThreadInfo {
+  id: string;
+  /** The start of the first message. */
+  title: string;
+  createdAt: number;
+  updatedAt: number;
+}
