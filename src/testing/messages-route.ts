@@ -1,0 +1,81 @@
+import { STATUS_CODES, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { compose, newId, type Answer } from './answer.js';
+import type { PromptCache } from './cache.js';
+import { drop, sendFrames, sendHtml, sendJson } from './deliver.js';
+import { closingText, contentFrames, errorBody, errorText, messageBody, type Envelope } from './events.js';
+import { reject } from './rejection.js';
+import { checkRequest } from './rules/index.js';
+import type { Script } from './script.js';
+import { ThinkingChain } from './signing.js';
+import type { Fault, RecordedRequest, ScriptedReply, SimulatorOptions } from './types.js';
+
+/** What the routes of one simulator share. */
+export interface State {
+  options: SimulatorOptions;
+  script: Script;
+  cache: PromptCache;
+  requests: RecordedRequest[];
+}
+
+type Cut = Exclude<Fault, { type: 'status' | 'html' }>;
+
+export function sendError(response: ServerResponse, status: number, body: object, headers?: Record<string, string>) {
+  sendJson(response, status, { ...body, request_id: response.getHeader('request-id') }, headers);
+}
+
+/** Answers one request to the Messages API, or throws a `Rejection`. */
+export async function answerMessages(
+  { options, script, cache, requests }: State,
+  text: string,
+  headers: IncomingHttpHeaders,
+  response: ServerResponse,
+): Promise<void> {
+  const { request, prompt, model } = checkRequest(text, headers, options);
+  const chain = new ThinkingChain(request, prompt, model);
+  const { usage, commit } = cache.account(request, prompt, model);
+  const size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+  if (size > model.window) reject(`prompt is too long: ${size} tokens > ${model.window} maximum`);
+  requests.push({ body: request, headers, usage });
+
+  const reply = await script.next(request);
+  const { fault } = reply;
+  if (fault?.type === 'html') return sendHtml(response);
+  if (fault?.type === 'status') {
+    const { status, message = STATUS_CODES[status] ?? 'Overloaded', errorType, errorCode } = fault;
+    const body = errorBody(status, message, errorType, errorCode ? { error_code: errorCode } : undefined);
+    return sendError(response, status, body, fault.headers);
+  }
+
+  commit();
+  const answer = compose(reply, request, model, chain);
+  const envelope: Envelope = {
+    id: newId('msg'),
+    model: request.model,
+    usage: Object.assign(usage, { output_tokens: answer.outputTokens }, reply.usage),
+    stop_details: reply.stopDetails ?? null,
+    input_transformations: request.thinking?.block_binding
+      ? chain.dropped.map((path) => ({ type: 'thinking_dropped', path, reason: 'prefix_binding_mismatch' }))
+      : undefined,
+  };
+  await (request.stream ? stream(response, answer, envelope, reply, fault) : send(response, answer, envelope, fault));
+}
+
+async function stream(response: ServerResponse, answer: Answer, envelope: Envelope, reply: ScriptedReply, cut?: Cut) {
+  await sendFrames(response, contentFrames(answer, envelope, reply.chunkSize), reply.delayMs, cut?.after);
+  if (!cut) response.end(closingText(answer, envelope));
+  else if (cut.type === 'error-event') response.end(errorText(cut.message, cut.errorType));
+  else if (cut.type === 'close') response.end();
+  else if (cut.type === 'drop') await drop(response);
+}
+
+/** Without a stream, an error event becomes a 529 and the other faults strike halfway through the body. */
+async function send(response: ServerResponse, answer: Answer, envelope: Envelope, cut?: Cut) {
+  const body = messageBody(answer, envelope);
+  if (!cut) return sendJson(response, 200, body);
+  if (cut.type === 'error-event')
+    return sendError(response, 529, errorBody(529, cut.message ?? 'Overloaded', cut.errorType));
+  const json = JSON.stringify(body);
+  response.writeHead(200, { 'content-type': 'application/json' }).write(json.slice(0, json.length / 2));
+  if (cut.type === 'close') response.end();
+  else if (cut.type === 'drop') await drop(response);
+}
