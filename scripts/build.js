@@ -48,7 +48,10 @@ await Promise.all([
   ),
 ]);
 
-await Promise.all([bundle('dist', { index: 'src/index.ts' }, { minify: false, external: [/^lit/] })]);
+await Promise.all([
+  bundle('dist', { index: 'src/index.ts' }, { minify: false, external: [/^lit/] }),
+  bundle('dist/node', { testing: 'src/testing/index.ts' }, { node: true, minify: false }),
+]);
 
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
 execFileSync(process.execPath, [tsc, '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });
