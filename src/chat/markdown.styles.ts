@@ -1,0 +1,89 @@
+import { css } from 'lit';
+
+export default css`
+  .markdown :is(p, ul, ol, blockquote, hr, .code, .table) {
+    margin: 0.6em 0;
+  }
+  .markdown > :first-child {
+    margin-top: 0;
+  }
+  .markdown > :last-child {
+    margin-bottom: 0;
+  }
+  .markdown :is(ul, ol) {
+    padding-inline-start: 1.5em;
+  }
+  .markdown * + [role='heading'] {
+    margin-top: 1em;
+  }
+  [role='heading'] {
+    font-weight: 650;
+  }
+  [aria-level='3'],
+  [aria-level='4'] {
+    font-size: 1.15em;
+  }
+  a {
+    color: var(--_link);
+  }
+  blockquote {
+    padding-inline-start: 12px;
+    border-inline-start: 3px solid var(--_border);
+    color: var(--_muted);
+  }
+  hr {
+    border: 0;
+    border-top: var(--_line);
+  }
+  code,
+  pre {
+    font: 0.87em/1.55 var(--_mono);
+  }
+  code {
+    padding: 0.1em 0.35em;
+    border-radius: 5px;
+    background: var(--_surface);
+  }
+  .code {
+    border-radius: 10px;
+    background: var(--_surface);
+  }
+  .code > div {
+    display: flex;
+    padding: 8px 12px 0;
+    color: var(--_muted);
+    font-size: 0.8em;
+  }
+  .code button {
+    margin-inline-start: auto;
+  }
+  .code button::after {
+    content: attr(aria-label);
+  }
+  .code pre {
+    margin: 0;
+    padding: 6px 12px 12px;
+  }
+  .code pre,
+  .table {
+    overflow-x: auto;
+  }
+  table {
+    border-collapse: collapse;
+    color: inherit;
+    font: inherit;
+    overflow-wrap: normal;
+  }
+  th,
+  td {
+    padding: 6px 12px;
+    border-bottom: var(--_line);
+    text-align: start;
+  }
+  .center {
+    text-align: center;
+  }
+  .right {
+    text-align: right;
+  }
+`;
