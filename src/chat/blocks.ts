@@ -1,8 +1,5 @@
 import { Lexer, type Token, type Tokens } from 'marked';
 
-/** An unfinished line can still change the two blocks before it: `2` may join a list, and `|-` may make a table. */
-const OPEN_BLOCKS = 3;
-
 /** Splits growing Markdown into blocks. Only its end is lexed again, and earlier blocks keep their identity. */
 export class Blocks {
   #text = '';
@@ -23,8 +20,7 @@ export class Blocks {
     }
     const tokens = lexed.map((token, i) => (isSame(this.#open[i], token) ? this.#open[i]! : token));
     this.#open = tokens;
-    const firstOpen = tokens.filter((token) => token.type !== 'space').at(-OPEN_BLOCKS);
-    const done = tokens.slice(0, firstOpen ? tokens.indexOf(firstOpen) : 0);
+    const done = tokens.slice(0, finished(tokens));
     const raw = done.map((token) => token.raw).join('');
     const blocks = [...this.#closed, ...tokens];
     if (text.startsWith(raw, this.#offset)) {
@@ -41,6 +37,16 @@ export class Blocks {
     this.#open = [];
     return this.#closed.splice(0).length > 0;
   }
+}
+
+/**
+ * How many tokens more text cannot change: those up to a blank line that has two blocks after it.
+ * One is too few, as `2` joins the list before it when it becomes `2. item`.
+ */
+function finished(tokens: Token[]): number {
+  const open = tokens.filter((token) => token.type !== 'space').at(-2);
+  const before = tokens.slice(0, open ? tokens.indexOf(open) : 0);
+  return before.findLastIndex((token) => token.type === 'space') + 1;
 }
 
 function isSame(a: Tokens.Generic | undefined, b: Tokens.Generic): boolean {
