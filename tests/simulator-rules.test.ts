@@ -115,6 +115,7 @@ const RULES = {
     ['a result with no call', 'messages.2.content.1: unexpected `tool_use_id` found in `tool_result` blocks: b.', answered(result('a'), result('b')), answered(result('a'))],
     ['two results for a call', 'Found multiple `tool_result` blocks with id: a', answered(result('a'), result('a')), answered(result('a'))],
     ['a repeated call id', 'messages.3.content.0: `tool_use` ids must be unique', turns(hi, ...['a', 'a'].flatMap((id) => [assistant(call(id)), user(result(id))])), turns(hi, ...['a', 'b'].flatMap((id) => [assistant(call(id)), user(result(id))]))],
+    ['a call id repeated in one turn, under the older version', '`tool_use` ids must be unique', { ...old, ...turns(hi, assistant(call('a'), call('a')), user(result('a'))) }, { ...old, ...turns(hi, ...['a', 'a'].flatMap((id) => [assistant(call(id)), user(result(id))])) }],
     ['a bad call id', 'messages.1.content.0.tool_use.id: String should match pattern', turns(hi, assistant(call('a:1')), user(result('a:1'))), turns(hi, assistant(call('a-1')), user(result('a-1')))],
     ['input that is no object', 'tool_use.input: Input should be a valid dictionary', turns(hi, assistant(call('a', { input: [] })), user(result('a'))), answered(result('a'))],
     ['a call from the user', 'can only be in `assistant` messages', says(call('a')), answered(result('a'))],

@@ -7,7 +7,7 @@ import { reject } from './rejection.js';
 import { checkRequest } from './rules/index.js';
 import type { Script } from './script.js';
 import { ThinkingChain } from './signing.js';
-import type { Fault, RecordedRequest, ScriptedReply, SimulatorOptions } from './types.js';
+import type { Fault, MessagesRequest, RecordedRequest, ScriptedReply, SimulatorOptions, Usage } from './types.js';
 
 /** What the routes of one simulator share. */
 export interface State {
@@ -23,6 +23,18 @@ export function sendError(response: ServerResponse, status: number, body: object
   sendJson(response, status, { ...body, request_id: response.getHeader('request-id') }, headers);
 }
 
+/** Each request repeats the whole conversation, so a body is kept as compact text until a test reads it. */
+function record(text: string, headers: IncomingHttpHeaders, usage: Usage): RecordedRequest {
+  let body: MessagesRequest | undefined;
+  return {
+    get body() {
+      return (body ??= JSON.parse(text) as MessagesRequest);
+    },
+    headers,
+    usage,
+  };
+}
+
 /** Answers one request to the Messages API, or throws a `Rejection`. */
 export async function answerMessages(
   { options, script, cache, requests }: State,
@@ -35,7 +47,7 @@ export async function answerMessages(
   const { usage, commit } = cache.account(request, prompt, model);
   const size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
   if (size > model.window) reject(`prompt is too long: ${size} tokens > ${model.window} maximum`);
-  requests.push({ body: request, headers, usage });
+  requests.push(record(text, headers, usage));
 
   const reply = await script.next(request);
   const { fault } = reply;

@@ -26,7 +26,7 @@ export function checkRequest(
   checkTools(request);
   checkMarkers(request, prompt);
   checkContent(prompt, protocol);
-  checkPairing(request, prompt);
+  checkPairing(request, prompt, protocol);
   checkTurns(request, prompt, model);
   checkMedia(prompt, model);
   return { request, prompt, model };

@@ -1,6 +1,7 @@
 import type { Prompt, Turn } from '../prompt.js';
 import { reject } from '../rejection.js';
 import type { MessagesRequest } from '../types.js';
+import type { Protocol } from './headers.js';
 
 function callIds(turn?: Turn): string[] {
   return turn?.blocks.filter(({ block }) => block.type === 'tool_use').map(({ block }) => block.id ?? '') ?? [];
@@ -55,14 +56,22 @@ function checkServerCalls(turns: Turn[]): void {
   }
 }
 
-/** The rules that tie calls to results. */
-export function checkPairing({ tools }: MessagesRequest, { turns, blocks }: Prompt): void {
+/** An id reused in a later turn is known to have passed under the older API version, and under that one alone. */
+function checkUnique(turns: Turn[], acrossTurns: boolean): void {
   const ids = new Set<string | undefined>();
-  for (const { block, path } of blocks) {
-    if (block.type !== 'tool_use') continue;
-    if (ids.has(block.id)) reject(`${path}: \`tool_use\` ids must be unique`);
-    ids.add(block.id);
+  for (const { blocks } of turns) {
+    if (!acrossTurns) ids.clear();
+    for (const { block, path } of blocks) {
+      if (block.type !== 'tool_use') continue;
+      if (ids.has(block.id)) reject(`${path}: \`tool_use\` ids must be unique`);
+      ids.add(block.id);
+    }
   }
+}
+
+/** The rules that tie calls to results. */
+export function checkPairing({ tools }: MessagesRequest, { turns }: Prompt, { isCurrent }: Protocol): void {
+  checkUnique(turns, isCurrent);
   const canWait = tools?.some(({ type }) => type === 'wait_20261101') ?? false;
   const running = new Set<string>();
   turns.forEach((turn, i) => {
