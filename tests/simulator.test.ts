@@ -93,7 +93,7 @@ describe('streaming', () => {
   test('delivers a paced reply as it goes', async () => {
     sim.reply({ text: 'ab', chunkSize: 1, delayMs: 600_000 });
     let first;
-    for await (const event of await ask({ stream: true })) if ((first = event.delta)) break;
+    for await (const event of await client.messages.create({ ...base, stream: true })) if ((first = event.delta)) break;
     expect(first.text).toBe('a');
   });
 
