@@ -7,6 +7,7 @@ import { build } from 'vite';
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** Resolves `asset:<name>` to the text of `dist/assets/<name>.js`. */
 const assetText = {
@@ -24,6 +25,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
     logLevel: 'warn',
     publicDir: false,
     plugins: [assetText],
+    define: { DEEPTAB_VERSION: JSON.stringify(version) },
     ssr: { noExternal: true },
     build: {
       outDir,

@@ -20,6 +20,8 @@ export interface Agent {
 /** A conversation. */
 export interface Thread {
   readonly id: string;
+  /** The agent's files, with this thread's `/tmp`. */
+  readonly files: AgentFiles;
   /** Stores a message and runs the agent. During a run, it joins that run and is delivered at the next step. */
   send(text: string, options?: SendOptions): Run;
   /** Goes on after a reload, a failure, a stop or a limit, and raises pending approvals again. */
@@ -55,7 +57,7 @@ export interface AgentFiles {
   /** Reads a file as UTF-8. */
   readText(path: string): Promise<string>;
   write(path: string, data: FileData): Promise<void>;
-  /** Writes many files at once: on the built-in store, all or none. */
+  /** Writes many files at once. Within one mount of the built-in store, it writes all or none. */
   writeAll(files: Record<string, FileData>): Promise<void>;
   /** The files and directories in a directory, sorted. Default: `/workspace`. */
   list(path?: string): Promise<FileInfo[]>;

@@ -22,6 +22,10 @@ export type AgentEvent = { parentCallId?: string } & (
       delayMs: number;
       error: Failure;
     }
+  | /** Earlier turns are being, or have been, replaced by a summary. The transcript keeps them. */ {
+      type: 'compaction';
+      phase: 'start' | 'done' | 'failed';
+    }
   | /** The last event of a run that did not fail. */ { type: 'end'; result: RunResult }
   | /** The last event of a run that failed. `thread.resume()` tries again. */ { type: 'error'; error: Failure }
 );

@@ -4,6 +4,16 @@ const MB = 1024 * KB;
 export const DEFAULT_LIMITS = {
   /** Model requests in a run. */
   steps: 200,
+  /** Tokens in a run: input, cached and output, subagents included. */
+  tokens: Infinity,
+  /** Levels of subagents. */
+  subagentDepth: 2,
+  /** Subagents that work at once on each level. Others wait their turn. */
+  subagents: 4,
+  /** Tokens in context at which a thread is summarised, if 85% of the window is not less. */
+  contextTokens: 150_000,
+  /** Characters of a result or message that go to the model, if a tenth of the window is not less. */
+  resultChars: 80_000,
   /** Times that a failed model request is sent again. */
   retries: 4,
   /** Bytes in a file. */

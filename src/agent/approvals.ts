@@ -1,0 +1,88 @@
+import { abortable, deferred, type Deferred } from '../protocol/async.js';
+import type { ToolInput } from '../protocol/content.js';
+import { AgentError } from '../protocol/errors.js';
+import type { AgentEvent } from '../protocol/events.js';
+import { fingerprint } from '../protocol/text.js';
+import type { Approval, Decision } from '../protocol/thread.js';
+import type { Journal } from './journal.js';
+
+export interface Question {
+  /** Binds the decision to one call. */
+  key: string;
+  approval: Approval;
+  /** What `always` covers, if not the tool. */
+  covers?: string;
+  /** It comes from running code, which a reload ends, so it is not stored. */
+  fleeting?: boolean;
+  /** Says what is wrong with an edited input. */
+  check?: (input: ToolInput) => Promise<string | undefined>;
+}
+
+/** The same for the same call, however the model orders its keys. */
+export function callFingerprint({ tool, input }: Pick<Approval, 'tool' | 'input'>): string {
+  const sorted = (_key: string, value: unknown) =>
+    value && typeof value === 'object' && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return fingerprint(JSON.stringify([tool, input], sorted));
+}
+
+/** A thread's one queue of approvals, for agents of every depth. Questions and answers are kept in the thread's own log. */
+export class Approvals {
+  readonly #root: Journal;
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #waiting = new Map<string, Question & { answer: Deferred<Decision> }>();
+
+  constructor(root: Journal, emit: (event: AgentEvent) => void) {
+    this.#root = root;
+    this.#emit = emit;
+  }
+
+  /** What calls are waiting on right now. */
+  raised(): Approval[] {
+    return Array.from(this.#waiting.values(), ({ approval }) => approval);
+  }
+
+  /** Gives the stored decision, or else waits for one. */
+  async ask(question: Question, signal: AbortSignal): Promise<Decision> {
+    const { key, approval, fleeting } = question;
+    const stored = () => this.#root.state.asks.find((ask) => ask.key === key);
+    if (!fleeting && !stored()) await this.#root.post({ type: 'ask', key, approval });
+    const decided = stored()?.decision;
+    if (decided) return decided;
+    signal.throwIfAborted();
+    const answer = deferred<Decision>();
+    this.#waiting.set(key, { ...question, answer });
+    this.#emit({ type: 'approval', ...approval });
+    try {
+      return await abortable(answer.promise, signal);
+    } finally {
+      this.#waiting.delete(key);
+    }
+  }
+
+  /** Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays. */
+  async decide(callId: string, decision: Decision): Promise<void> {
+    const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];
+    const question = open.find(({ approval }) => approval.callId === callId);
+    if (!question) {
+      throw new AgentError('not_found', `No approval is pending for ${callId}. It may have been decided, or its run stopped.`);
+    }
+    const { key, approval, covers = approval.tool } = question;
+    const fault = decision.type === 'edit' && (await question.check?.(decision.input));
+    if (fault) throw new AgentError('invalid_input', `The edited input is not valid for ${approval.tool}. ${fault}`);
+    const always = decision.type === 'approve' && decision.always;
+    await this.#root.post({
+      type: 'decision',
+      key,
+      decision,
+      covers: always ? covers : decision.type === 'reject' ? callFingerprint(approval) : undefined,
+    });
+    this.#emit({ type: 'decision', callId, decision, parentCallId: approval.parentCallId });
+    this.#waiting.get(key)?.answer.resolve(decision);
+    this.#waiting.delete(key);
+    if (!always) return;
+    const covered = [...this.#waiting.values()].find((other) => (other.covers ?? other.approval.tool) === covers);
+    if (covered) await this.decide(covered.approval.callId, decision);
+  }
+}

@@ -1,0 +1,181 @@
+import { guard, type Access } from '../fs/permissions.js';
+import { abortable, allFinished } from '../protocol/async.js';
+import { textBlock, textOf, type Content } from '../protocol/content.js';
+import type { Entry } from '../protocol/entries.js';
+import { messageOf } from '../protocol/errors.js';
+import { clear, modeOf, type Call, type Cleared } from './clearance.js';
+import { offload } from './offload.js';
+import { publicId, roomFor, type Session } from './session.js';
+import type { OpenCall } from './state.js';
+import type { Tool, ToolContext, ToolOutput } from './tool.js';
+import { outputOf } from './transcript.js';
+
+type Result = Extract<Entry, { type: 'result' }>;
+
+const INTERRUPTED =
+  'This call was interrupted, and its outcome is unknown: it may or may not have taken effect. Check before you repeat it.';
+
+/** Answers every open call. One with side effects runs alone, after those before it; the others run together. */
+export async function runCalls(session: Session): Promise<void> {
+  const { calls } = session.journal.state;
+  // However many calls a reply makes, their results together stay a bounded part of the window.
+  const room = Math.floor(roomFor(session.profile.model, session.run.limits) * Math.min(1, 3 / calls.length));
+  let together: Promise<void>[] = [];
+  for (const call of calls.filter(({ result }) => !result)) {
+    if (session.profile.tools.get(call.block.name)?.kind === 'write') {
+      await allFinished(together);
+      together = [];
+      await settle(session, call, room);
+    } else together.push(settle(session, call, room));
+  }
+  await allFinished(together);
+}
+
+/** Answers the calls that are still open when a run is stopped. */
+export function closeCalls(session: Pick<Session, 'journal' | 'emit' | 'parentCallId'>, notRun: string): void {
+  for (const call of session.journal.state.calls) {
+    if (!call.result) answer(session, call, { content: call.started ? INTERRUPTED : notRun, isError: true });
+  }
+}
+
+/** Answers a call without running it. */
+export function answer(session: Pick<Session, 'journal' | 'emit' | 'parentCallId'>, call: OpenCall, output: ToolOutput): void {
+  const result = toResult(call.block.id, output);
+  session.journal.add(result);
+  announce(session, call, result);
+}
+
+/** The gate: validate, hook, approve, run, offload, store. It throws only when the run is aborted or the log fails. */
+async function settle(session: Session, call: OpenCall, room: number): Promise<void> {
+  const { journal, signal, profile, run } = session;
+  const { id, name, input } = call.block;
+  const tool = profile.tools.get(name);
+  signal.throwIfAborted();
+  session.emit({ type: 'tool_call', callId: publicId(session, id), tool: name, input });
+  if (call.started && tool?.kind !== 'resumable') return answer(session, call, { content: INTERRUPTED, isError: true });
+  if (!tool) return answer(session, call, { content: missing(session, name), isError: true });
+
+  let stored: Result | undefined;
+  const output = await pass(session, tool, { id, key: call.key, input }, signal, room, {
+    async start() {
+      journal.add({ type: 'start', callId: id });
+      await journal.flush();
+    },
+    async store(output, write) {
+      const result = toResult(id, output);
+      await journal.addWith(result, write);
+      stored = result;
+    },
+  });
+  const result = stored ?? toResult(id, output);
+  if (!stored) {
+    const whole = output.skill || (tool.selfLimiting && !output.isError);
+    if (!whole) result.content = await offload(run.files, 'results', result.content, Math.max(room, 2000));
+    journal.add(result);
+  }
+  if (tool.kind !== 'read') await journal.flush();
+  announce(session, call, result);
+}
+
+/** How a call of the model's is written to the log. */
+interface Recorder {
+  start(): Promise<void>;
+  store(output: ToolOutput, write: Parameters<Session['journal']['addWith']>[1]): Promise<void>;
+}
+
+/** The gate up to the result, for the model's calls and for those that code makes. A failure becomes an error result. */
+export async function pass(
+  session: Session,
+  tool: Tool,
+  call: Call,
+  signal: AbortSignal,
+  room: number,
+  recorder?: Recorder,
+): Promise<ToolOutput> {
+  const fail = (error: unknown): ToolOutput => {
+    signal.throwIfAborted();
+    return { content: messageOf(error), isError: true };
+  };
+  const cleared = await clear(session, tool, call, signal).catch(fail);
+  if ('content' in cleared) return cleared;
+  signal.throwIfAborted();
+  if (tool.kind !== 'read') await recorder?.start();
+  signal.throwIfAborted();
+
+  const { afterTool } = session.run.hooks;
+  // A hook must find the change made, and may replace the result, so with one they cannot commit together.
+  const context = contextFor(session, tool, call, cleared, signal, room, afterTool || cleared.edited ? undefined : recorder);
+  const running = (async () => tool.run(cleared.input, context))();
+  const ran = await (tool.kind === 'resumable' ? running : abortable(running, signal)).catch(fail);
+  let output = typeof ran === 'string' ? { content: ran } : ran;
+
+  if (afterTool) {
+    const seen = { tool: tool.spec.name, input: cleared.input, callId: context.callId, threadId: session.run.threadId };
+    output = await afterTool({ ...seen, output: textOf(toContent(output)), isError: !!output.isError }, { signal }).then(
+      (change) => (change?.output === undefined ? output : { ...output, content: change.output }),
+      (error) => ({ ...output, skill: undefined, ...fail(`The call ran, but the site withheld its result: ${messageOf(error)}`) }),
+    );
+  }
+  if (!cleared.edited) return output;
+  return { ...output, content: [textBlock(`The user changed the input to ${JSON.stringify(cleared.input)}`), ...toContent(output)] };
+}
+
+function contextFor(
+  session: Session,
+  tool: Tool,
+  call: Call,
+  { approved }: Cleared,
+  signal: AbortSignal,
+  room: number,
+  recorder?: Recorder,
+): ToolContext {
+  const { run } = session;
+  const name = ({ operation, path }: Access) => operation + path;
+  const allowed = new Set(approved.map(name));
+  const waived = run.interruptOn[tool.spec.name] === false;
+  const files = guard(
+    run.files,
+    (access) => (allowed.has(name(access)) ? 'allow' : modeOf(session, access, waived)),
+    async () => false,
+  );
+  return {
+    callId: publicId(session, call.id),
+    key: call.key,
+    signal,
+    files,
+    room,
+    session,
+    change: (plan) =>
+      run.writing(async () => {
+        const { changes, content } = await plan();
+        const output = { content: [content, ...(await files.review!(changes))].join('\n') };
+        signal.throwIfAborted();
+        await (recorder ? recorder.store(output, (alongside) => files.write(changes, alongside)) : files.write(changes));
+        return output;
+      }),
+  };
+}
+
+function missing({ journal, profile }: Session, name: string): string {
+  return journal.state.epoch?.tools.some((tool) => tool.name === name)
+    ? `The tool ${name} is unavailable now. Go on without it.`
+    : `There is no tool named ${name}. Use one of: ${[...profile.tools.keys()].slice(0, 60).join(', ')}.`;
+}
+
+/** The service takes no blank text, and only text in an error. */
+function toContent({ content, isError }: ToolOutput): Content {
+  const blocks = typeof content === 'string' ? [textBlock(content)] : content;
+  const kept = blocks.filter((block) => (block.type === 'text' ? block.text.trim() : !isError));
+  return kept.length ? kept : [textBlock(isError ? 'The tool failed, and gave no reason.' : '(no output)')];
+}
+
+function toResult(callId: string, output: ToolOutput): Result {
+  const { content: _, isError = false, ...effects } = output;
+  return { type: 'result', callId, content: toContent(output), isError, effects };
+}
+
+function announce(session: Pick<Session, 'emit' | 'parentCallId'>, { block }: OpenCall, { content, isError, effects }: Result): void {
+  session.emit({ type: 'tool_result', callId: publicId(session, block.id), tool: block.name, output: outputOf(content), isError });
+  if (effects?.todos) session.emit({ type: 'todos', todos: effects.todos });
+  if (effects?.skill) session.emit({ type: 'skill', name: effects.skill.name });
+}

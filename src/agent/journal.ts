@@ -1,0 +1,101 @@
+import { deferred } from '../protocol/async.js';
+import type { Entry } from '../protocol/entries.js';
+import type { Alongside, Database } from '../store/database.js';
+import { appendEntries, readEpoch } from '../store/logs.js';
+import { apply, emptyState, summarise, type State } from './state.js';
+
+/**
+ * A log, open for writing, and the state that it folds to.
+ * An append changes the state at once and is committed behind it, together with the others made in the meantime.
+ * So the loop waits for storage only where it must. Once a commit fails, every later append throws.
+ */
+export class Journal {
+  readonly id: string;
+  readonly state: State = emptyState();
+  /** The number of the latest entry. */
+  last: number;
+  readonly #db: Database;
+  #batch: Entry[] = [];
+  #committed: Promise<void> = Promise.resolve();
+  #failure?: { error: unknown };
+  /** Set while an entry waits on a file write. */
+  #held?: Promise<void>;
+  #next = deferred();
+
+  private constructor(db: Database, id: string, first: number, entries: Entry[]) {
+    this.#db = db;
+    this.id = id;
+    this.last = first - 1;
+    for (const entry of entries) apply(this.state, entry, ++this.last);
+  }
+
+  static async open(db: Database, id: string): Promise<Journal> {
+    const { first, entries } = await readEpoch(db, id);
+    return new Journal(db, id, first, entries);
+  }
+
+  /** For the agent that owns the log. Entries added without an `await` between them commit together. Returns the number. */
+  add(entry: Entry): number {
+    if (this.#failure) throw this.#failure.error;
+    if (this.#batch.push(entry) === 1) {
+      this.#committed = this.#committed.then(() => this.#commit());
+      this.#committed.catch((error: unknown) => (this.#failure = { error }));
+    }
+    this.#apply(entry);
+    return this.last;
+  }
+
+  /** For anyone else, such as the user or a subagent: waits for its turn, then for the commit. Returns the number. */
+  async post(entry: Entry): Promise<number> {
+    while (this.#held) await this.#held;
+    const seq = this.add(entry);
+    await this.#committed;
+    return seq;
+  }
+
+  /** Adds `entry` only if `write` succeeds: in the same transaction, if `write` passes its argument to the built-in store. */
+  async addWith(entry: Entry, write: (alongside: Alongside) => Promise<void>): Promise<void> {
+    const turn = deferred();
+    this.#held = turn.promise;
+    try {
+      await this.#committed;
+      let stored = false;
+      await write(async (tx) => {
+        const after = { ...this.state, calls: this.state.calls.map((call) => ({ ...call })) };
+        apply(after, entry, this.last + 1);
+        await appendEntries(tx, this.id, this.last, [entry], summarise(after));
+        stored = true;
+      });
+      if (stored) this.#apply(entry);
+      else this.add(entry);
+    } finally {
+      this.#held = undefined;
+      turn.resolve();
+    }
+  }
+
+  /** Resolves when everything so far is stored. */
+  async flush(): Promise<void> {
+    while (this.#held) await this.#held;
+    await this.#committed;
+  }
+
+  /** Resolves at the next entry. */
+  changed(): Promise<void> {
+    return this.#next.promise;
+  }
+
+  #apply(entry: Entry): void {
+    apply(this.state, entry, ++this.last);
+    this.#next.resolve();
+    this.#next = deferred();
+  }
+
+  #commit(): Promise<void> {
+    const entries = this.#batch;
+    const last = this.last - entries.length;
+    const summary = summarise(this.state);
+    this.#batch = [];
+    return this.#db.write(['logs', 'entries'], (tx) => appendEntries(tx, this.id, last, entries, summary));
+  }
+}

@@ -1,0 +1,69 @@
+import type { Backend } from '../fs/backend.js';
+import type { Policy } from '../fs/permissions.js';
+import type { Model } from '../model/model.js';
+import type { Config } from '../protocol/config.js';
+import type { AgentEvent } from '../protocol/events.js';
+import type { Limits } from '../protocol/limits.js';
+import type { Approvals } from './approvals.js';
+import type { Journal } from './journal.js';
+import type { Tool } from './tool.js';
+import type { Topic } from './topic.js';
+
+/** What an agent is. The main agent has one, and so has each kind of subagent. */
+export interface Profile {
+  /** The site's part of the configuration. When it changes, threads start a new epoch. */
+  key: string;
+  model: Model;
+  /** The system prompt, before the topics. */
+  prompt: string;
+  tools: Map<string, Tool>;
+  /** The tools that the site declared. When the epoch lacks one as it is now, the configuration has changed. */
+  declared: string[];
+  topics: Topic[];
+  policy: Policy;
+  /** The skills that it may use, if not all. */
+  skills?: string[];
+}
+
+/** What all agents of one run share. */
+export interface Run {
+  threadId: string;
+  /** The thread's own log, which holds the approvals and the usage of every depth. */
+  root: Journal;
+  approvals: Approvals;
+  /** All files, with no permission check. */
+  files: Backend;
+  /** The directories that are folders on the user's disk. */
+  localFolders: string[];
+  /** Runs `work` while no other writer changes files. */
+  writing: <T>(work: () => Promise<T>) => Promise<T>;
+  openJournal: (id: string) => Promise<Journal>;
+  limits: Limits;
+  interruptOn: Config['interruptOn'];
+  hooks: Config['hooks'];
+  /** The site's verdict on a typed answer: what is wrong, or undefined. */
+  checkOutput?: (value: unknown) => Promise<string | undefined>;
+}
+
+/** One agent at work on one log. */
+export interface Session {
+  run: Run;
+  profile: Profile;
+  journal: Journal;
+  signal: AbortSignal;
+  emit: (event: AgentEvent) => void;
+  /** The `task` call that this agent serves. The main agent has none. */
+  parentCallId?: string;
+  /** 0 for the main agent. */
+  depth: number;
+}
+
+/** A call's id as the site sees it: unique in the thread, whatever ids the models of its subagents choose. */
+export function publicId({ parentCallId }: Pick<Session, 'parentCallId'>, id: string): string {
+  return parentCallId ? `${parentCallId}/${id}` : id;
+}
+
+/** The most characters of one result or message that go to the model. */
+export function roomFor(model: Model, limits: Limits): number {
+  return Math.min(limits.resultChars, Math.floor(model.contextWindow * 0.4));
+}

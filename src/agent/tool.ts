@@ -1,0 +1,65 @@
+import type { Backend, Change } from '../fs/backend.js';
+import type { Access } from '../fs/permissions.js';
+import type { Content, JsonSchema, ToolInput, ToolSpec } from '../protocol/content.js';
+import type { Effects } from '../protocol/entries.js';
+import type { Session } from './session.js';
+
+/** What a tool answers. To answer with an error, it can also throw. */
+export interface ToolOutput extends Effects {
+  content: string | Content;
+  isError?: boolean;
+}
+
+/** What a running tool is given. */
+export interface ToolContext {
+  callId: string;
+  /** The same each time that this call is taken up, and never the same for two calls of a log. */
+  key: string;
+  signal: AbortSignal;
+  /** The files, as this agent may see them. */
+  files: Backend;
+  /** About how many characters of output go to the model. More is moved to a file, unless the tool is `selfLimiting`. */
+  room: number;
+  /** The agent that made the call. `session.journal.state` has its todos, its active skills and the like. */
+  session: Session;
+  /**
+   * Changes files and gives the call's result: return what it returns. No other writer runs between `plan` and the
+   * write, and on the built-in store the change and the result commit together.
+   */
+  change: (plan: () => Promise<{ changes: Change[]; content: string }>) => Promise<ToolOutput>;
+}
+
+/** Something that the model can call. The gate validates, approves and stores; a tool only does its job. */
+export interface Tool<Input = ToolInput> {
+  spec: ToolSpec;
+  /**
+   * `read`: no side effects, so it runs in parallel, and again after a crash.
+   * `write`: runs alone and never twice.
+   * `resumable`: keeps a log of its own, so it runs in parallel and picks up after a crash. It must end promptly on abort.
+   */
+  kind: 'read' | 'write' | 'resumable';
+  /** Replaces validation against the schema. Returns what is wrong. */
+  check?(input: ToolInput): Promise<string | undefined>;
+  /** Why the user is asked first by default, if they are. `interruptOn` overrides it. */
+  asks?(input: Input, session: Session): string | undefined;
+  /** The call is itself a question to the user, so nothing waives the asking. */
+  question?: true;
+  /** The files that the call will touch, so that one approval covers them before it starts. */
+  accesses?(input: Input): Access[];
+  /** Its output is never moved to a file. */
+  selfLimiting?: true;
+  run(input: Input, context: ToolContext): Promise<string | ToolOutput>;
+}
+
+/** Gives a tool its input type. The gate has validated the input against `spec` before any method sees it. */
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool as Tool;
+}
+
+/** The spec of a built-in tool. `required` names its required parameters. */
+export function spec(name: string, description: string, properties: Record<string, JsonSchema>, ...required: string[]): ToolSpec {
+  return { name, description, input_schema: { type: 'object', properties, ...(required.length > 0 && { required }) } };
+}
+
+export const STRING = { type: 'string' };
+export const BOOLEAN = { type: 'boolean' };

@@ -1,0 +1,107 @@
+import { sleep } from '../protocol/async.js';
+import { AgentError } from '../protocol/errors.js';
+import type { Bytes, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.js';
+import { readMany, type Backend } from './backend.js';
+import { decode, isBinary } from './bytes.js';
+import { compileGlob, globBase } from './glob.js';
+import { normalize, WORKSPACE } from './path.js';
+
+/** Compiles a regular expression that runs in linear time, or throws what is wrong with it. */
+export type CompileRegex = (pattern: string) => Promise<(text: string) => boolean>;
+
+/** About how many bytes of a file are decoded at once. */
+const SLICE = 4 * 1024 * 1024;
+
+export async function statOrThrow(files: Backend, path: string): Promise<FileInfo> {
+  const info = await files.stat(path);
+  if (!info) throw new AgentError('not_found', `${path} does not exist. List its directory to see what does.`);
+  return info;
+}
+
+export async function readOrThrow(files: Backend, path: string): Promise<Bytes> {
+  const data = await files.read(path);
+  if (data) return data;
+  await statOrThrow(files, path);
+  throw new AgentError('invalid_path', `${path} is a directory. List it, or name a file in it.`);
+}
+
+/** What is at `path`: a directory's contents, or the one file. */
+export async function listOrThrow(files: Backend, path: string, deep: boolean): Promise<FileInfo[]> {
+  const info = await statOrThrow(files, path);
+  return info.type === 'file' ? [info] : files.list(path, deep);
+}
+
+/** Tests paths against a pattern that is absolute, or relative to `base`, whose own name is never taken as a pattern. */
+function matcher(pattern: string, base: string): { from: string; test: (path: string) => boolean } {
+  const absolute = normalize(pattern, base);
+  const literal = base !== '/' && absolute.startsWith(`${base}/`) ? base : '';
+  const rest = absolute.slice(literal.length);
+  const test = compileGlob(rest);
+  return {
+    from: normalize(literal + globBase(rest)),
+    test: (path) => path.startsWith(literal) && test(path.slice(literal.length)),
+  };
+}
+
+export async function glob(files: Backend, pattern: string, path = WORKSPACE): Promise<string[]> {
+  const base = normalize(path);
+  await statOrThrow(files, base);
+  const { from, test } = matcher(pattern, base);
+  return (await files.list(from, true)).map((info) => info.path).filter(test);
+}
+
+/**
+ * The lines that contain `pattern` as text or match it as a regular expression, so that patterns written for a literal
+ * grep and for a regex one both work. `badRegex` says why it could only be tried as text.
+ */
+export async function grep(
+  files: Backend,
+  compile: CompileRegex,
+  pattern: string,
+  options: GrepOptions & { firstOnly?: boolean; signal?: AbortSignal },
+): Promise<{ matches: GrepMatch[]; badRegex?: string }> {
+  if (typeof pattern !== 'string' || !pattern) throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
+  const { glob, maxCount = Infinity, firstOnly, signal } = options;
+  const base = normalize(options.path ?? WORKSPACE);
+  let candidates = await listOrThrow(files, base, true);
+  if (glob) {
+    const { test } = matcher(glob.includes('/') ? glob : `/**/${glob}`, base);
+    candidates = candidates.filter(({ path }) => test(path));
+  }
+
+  let regex: ((text: string) => boolean) | undefined;
+  let badRegex: string | undefined;
+  try {
+    if (/[\\^$.|?*+([{]/.test(pattern)) regex = await compile(pattern);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    badRegex = error.message;
+  }
+
+  const matches: GrepMatch[] = [];
+  let rested = performance.now();
+  search: for await (const [path, bytes] of readMany(files, candidates)) {
+    if (isBinary(bytes)) continue;
+    let line = 0;
+    for (let start = 0, end; start < bytes.length; start = end) {
+      end = bytes.indexOf(10, start + SLICE) + 1 || bytes.length;
+      const slice = decode(bytes.subarray(start, end));
+      if (!regex && end === bytes.length && !slice.includes(pattern)) break;
+      for (const text of slice.replace(/\r?\n$/, '').split(/\r?\n/)) {
+        line++;
+        if (text.includes(pattern) || regex?.(text)) {
+          if (matches.length >= maxCount) break search;
+          matches.push({ path, line, text });
+          if (firstOnly) continue search;
+        }
+        if (regex && performance.now() - rested > 50) {
+          await sleep(0); // Lets a stop arrive.
+          signal?.throwIfAborted();
+          rested = performance.now();
+        }
+      }
+    }
+    signal?.throwIfAborted();
+  }
+  return { matches, badRegex };
+}

@@ -1,0 +1,14 @@
+export { createAgent } from './page/agent.js';
+export type { Agent, AgentFiles, Run, SendOptions, Thread } from './page/api.js';
+export type { AgentOptions, InterruptRule, ModelOptions } from './page/options.js';
+export type { Infer, Schema, StandardSchema } from './page/schema.js';
+export type { AgentSkills, SkillSource } from './page/skills.js';
+export { tool, type Tool, type ToolCallContext } from './page/tool.js';
+export type { PageModelReply, Permission } from './protocol/config.js';
+export type { Block, Delta, JsonSchema, ModelRequest, ToolInput, Turn, Usage } from './protocol/content.js';
+export { AgentError, type ErrorCode, type Failure } from './protocol/errors.js';
+export type { AgentEvent } from './protocol/events.js';
+export type { FileData, FileInfo, GrepMatch, GrepOptions } from './protocol/files.js';
+export type { Limits } from './protocol/limits.js';
+export type { Diagnostic, Skill, SkillInstall, SkillProgress } from './protocol/skills.js';
+export type { Approval, Decision, Message, Part, RunResult, RunStatus, ThreadInfo, ThreadState, Todo } from './protocol/thread.js';

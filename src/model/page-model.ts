@@ -1,0 +1,32 @@
+import type { ModelConfig } from '../protocol/config.js';
+import { NO_USAGE, type Delta } from '../protocol/content.js';
+import { AgentError, messageOf } from '../protocol/errors.js';
+import { outputLimits, type Model } from './model.js';
+
+/** A model that the site runs on the page. */
+export function pageModel(config: ModelConfig, respond: NonNullable<ModelConfig['respond']>): Model {
+  const { contextWindow = 200_000 } = config;
+  const maxTokens = outputLimits(contextWindow, config.maxTokens);
+  return {
+    id: `page:${config.id}`,
+    contextWindow,
+    maxTokens,
+    async generate(request, signal, onDelta) {
+      let streamed = false;
+      const emit = (delta: Delta) => {
+        streamed = true;
+        onDelta(delta);
+      };
+      const reply = await respond({ ...request, maxTokens: request.maxTokens ?? maxTokens.usual }, { signal, emit }).catch((error) => {
+        signal.throwIfAborted();
+        throw new AgentError('bad_response', `The model.respond function failed: ${messageOf(error)}`);
+      });
+      if (!Array.isArray(reply?.content)) {
+        throw new AgentError('bad_response', 'The model.respond function must return { content }, an array of blocks.');
+      }
+      const { content, stop = content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn' } = reply;
+      if (!streamed) for (const block of content) if (block.type === 'text') onDelta({ type: 'text', delta: block.text });
+      return { content, stop, usage: { ...NO_USAGE, ...reply.usage } };
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { randomId } from '../protocol/text.js';
+import type { Agent } from './api.js';
+import { Connection } from './connection.js';
+import { filesHandle } from './files.js';
+import { Hub } from './hub.js';
+import { toConfig, type AgentOptions } from './options.js';
+import { threadHandle } from './thread.js';
+
+/** Makes an agent. It returns at once, or throws `invalid_options`; the worker starts on first use. */
+export function createAgent(options: AgentOptions = {}): Agent {
+  const config = toConfig(options);
+  const connection = new Connection(config.assets, () => config);
+  const hub = new Hub();
+  connection.onEvents = (batch) => hub.deliver(batch);
+
+  return {
+    thread: (id = randomId()) => threadHandle(connection, hub, id),
+    threads: () => connection.call((api) => api.threads.list()),
+    files: filesHandle(connection),
+    warm: () => connection.call(async () => {}),
+    close: async () => connection.close(),
+  } as Agent;
+}

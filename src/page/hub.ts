@@ -1,0 +1,35 @@
+import type { AgentEvent } from '../protocol/events.js';
+import type { EventBatch } from '../protocol/rpc.js';
+
+type Listener = (event: AgentEvent) => void;
+
+/** Hands the worker's events to the runs and the subscribers that they are for. */
+export class Hub {
+  readonly runs = new Map<number, { push(events: AgentEvent[]): void }>();
+  readonly #listeners = new Set<{ thread: string; listener: Listener }>();
+  #runIds = 0;
+
+  newRunId(): number {
+    return ++this.#runIds;
+  }
+
+  subscribe(thread: string, listener: Listener): () => void {
+    const subscription = { thread, listener };
+    this.#listeners.add(subscription);
+    return () => void this.#listeners.delete(subscription);
+  }
+
+  deliver({ thread, runs, events, runsOnly }: EventBatch): void {
+    for (const id of runs) this.runs.get(id)?.push(events);
+    if (runsOnly) return;
+    for (const event of events) {
+      for (const subscription of this.#listeners) {
+        try {
+          if (subscription.thread === thread) subscription.listener(event);
+        } catch (error) {
+          reportError(error);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import type { ChunkName } from '../protocol/chunks.js';
+import { AgentError, messageOf } from '../protocol/errors.js';
+
+/** Each is a module of its own, which the site's bundler splits off and the browser fetches on first need. */
+const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> = {
+  worker: () => import('asset:worker'),
+  regex: () => import('asset:regex'),
+};
+
+interface UrlPolicy {
+  createScriptURL(url: string): string;
+}
+
+/** A page may forbid a second policy of the same name, so every copy of deeptab on it shares one. */
+const POLICY = Symbol.for('deeptab.policy');
+const scope = globalThis as { [POLICY]?: UrlPolicy; trustedTypes?: { createPolicy(name: string, rules: UrlPolicy): UrlPolicy } };
+
+export async function sourceOf(name: ChunkName | 'worker'): Promise<string> {
+  return (await SOURCES[name]()).default;
+}
+
+/** Starts the worker from the site's own copy of `dist/` if it has one, else from a blob, which works from any origin. */
+export async function startWorker(assets: string | undefined): Promise<Worker> {
+  const source = assets
+    ? ''
+    : await sourceOf('worker').catch((error) => {
+        throw new AgentError('unreachable', `deeptab's worker could not be downloaded (${messageOf(error)}). Check the connection, then reload.`);
+      });
+  const url = assets ? `${assets}assets/worker.js` : URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+  try {
+    return new Worker(trusted(url), { name: 'deeptab' });
+  } catch (error) {
+    throw workerBlocked(assets, messageOf(error));
+  } finally {
+    URL.revokeObjectURL(url);
+  }
+}
+
+function trusted(url: string): string {
+  try {
+    scope[POLICY] ??= scope.trustedTypes?.createPolicy('deeptab', { createScriptURL: (url) => url });
+  } catch {
+    // The page lists other policies. If it also requires one, starting the worker says so.
+  }
+  return scope[POLICY]?.createScriptURL(url) ?? url;
+}
+
+export function workerBlocked(assets: string | undefined, detail?: string): AgentError {
+  const remedy = assets
+    ? `Check that ${assets} is on this page's origin and holds a copy of deeptab's dist folder, and that the Content-Security-Policy allows worker-src 'self'.`
+    : "The page's Content-Security-Policy must allow blob: in worker-src and script-src. Or host a copy of deeptab's dist folder on this origin and set the assets option (data-assets) to its URL.";
+  const types = detail && /trusted/i.test(detail) ? ' Under Trusted Types, allow the policy named deeptab.' : '';
+  return new AgentError('worker_blocked', `The browser blocked deeptab's worker${detail ? ` (${detail})` : ''}. ${remedy}${types}`);
+}

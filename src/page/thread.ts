@@ -1,0 +1,64 @@
+import { AgentError } from '../protocol/errors.js';
+import type { UserInput } from '../protocol/rpc.js';
+import type { Decision, RunResult } from '../protocol/thread.js';
+import type { Run, SendOptions, Thread } from './api.js';
+import type { Connection } from './connection.js';
+import { filesHandle } from './files.js';
+import type { Hub } from './hub.js';
+import { RunHandle } from './run.js';
+
+/** A handle holds no state of its own, so any number may stand for one thread. */
+export function threadHandle(connection: Connection, hub: Hub, id: string): Thread {
+  if (typeof id !== 'string' || !/^\P{Cc}{1,256}$/u.test(id)) {
+    throw new AgentError('invalid_input', 'A thread id must be text of 1 to 256 characters, with no control characters.');
+  }
+  const stop = () => connection.call((api) => api.threads.stop(id));
+
+  function start<Output>(work: (runId: number) => Promise<RunResult>): Run<Output> {
+    const runId = hub.newRunId();
+    const run = new RunHandle(work(runId).finally(() => hub.runs.delete(runId)) as Promise<RunResult<Output>>);
+    hub.runs.set(runId, run);
+    return run;
+  }
+
+  async function send(runId: number, text: string, { files = [], signal }: SendOptions): Promise<RunResult> {
+    const input: UserInput = { text, files: Array.from(files) };
+    if (!input.files.every((file) => file instanceof File)) throw new AgentError('invalid_input', 'files must be File objects.');
+    if (typeof text !== 'string' || !(text.trim() || input.files.length)) {
+      throw new AgentError('invalid_input', 'The message is empty. Send some text, or attach a file.');
+    }
+    const packed = connection.pack(input);
+    const result = connection.call((api) => api.threads.run(id, runId, packed));
+    const abort = () => void stop().catch(() => {});
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    try {
+      return await result;
+    } finally {
+      signal?.removeEventListener('abort', abort);
+      connection.release(packed);
+    }
+  }
+
+  return {
+    id,
+    files: filesHandle(connection, id),
+    send: (text, options = {}) => start((runId) => send(runId, text, options)),
+    resume: () => start((runId) => connection.call((api) => api.threads.run(id, runId))),
+    decide: (callId, decision) => connection.call((api) => api.threads.decide(id, callId, checked(decision))),
+    stop,
+    messages: (page = {}) => connection.call((api) => api.threads.messages(id, page)),
+    state: () => connection.call((api) => api.threads.state(id)),
+    subscribe: (listener) => hub.subscribe(id, listener),
+    delete: () => connection.call((api) => api.threads.delete(id)),
+  };
+}
+
+/** A decision that is not understood must never count as consent. */
+function checked(decision: Decision): Decision {
+  const type = (decision as Decision | undefined)?.type;
+  if (type === 'approve' || type === 'reject') return decision;
+  if (decision?.type === 'edit' && decision.input && typeof decision.input === 'object') return decision;
+  if (decision?.type === 'respond' && typeof decision.message === 'string') return decision;
+  throw new AgentError('invalid_input', 'A decision has the type "approve", "reject", "edit" (with input) or "respond" (with message).');
+}

@@ -1,0 +1,108 @@
+import type { Block, Content, Delta, JsonSchema, ModelRequest, ToolInput, ToolSpec, Usage } from './content.js';
+import type { Limits } from './limits.js';
+import type { SkillInput } from './skills.js';
+
+/** What a call from the worker to the page can have besides its input. */
+export interface PageCall {
+  signal?: AbortSignal;
+  emit?: (delta: Delta) => void;
+}
+
+/** A function that lives on the page. The worker calls it like its own. */
+export type PageFunction<Input, Output> = (input: Input, call?: PageCall) => Promise<Output>;
+
+/** The reply of a model that runs on the page. */
+export interface PageModelReply {
+  content: Block[];
+  /** Default: `tool_use` if there are calls, else `end_turn`. */
+  stop?: string;
+  usage?: Partial<Usage>;
+}
+
+export interface ModelConfig {
+  provider?: 'anthropic';
+  id: string;
+  baseURL?: string;
+  apiKey?: string | PageFunction<void, string>;
+  headers?: Record<string, string>;
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  maxTokens?: number;
+  contextWindow?: number;
+  respond?: PageFunction<ModelRequest, PageModelReply>;
+}
+
+export interface SiteTool {
+  spec: ToolSpec;
+  readOnly: boolean;
+  /** A Standard Schema's verdict, in place of the JSON Schema's: what is wrong, or undefined. */
+  check?: PageFunction<unknown, string | undefined>;
+  run: PageFunction<{ input: ToolInput; callId: string }, Content>;
+}
+
+/** A rule for the agent's access to files. The first that matches decides. */
+export interface Permission {
+  operations: ('read' | 'write')[];
+  /** Absolute glob patterns. `/a/**` covers `/a` too, and a directory's path covers all that is in it. */
+  paths: string[];
+  /** Default: `allow`. */
+  mode?: 'allow' | 'ask' | 'deny';
+}
+
+export interface SubagentConfig {
+  name: string;
+  description: string;
+  systemPrompt: string;
+  /** Names among the parent's tools. */
+  tools?: string[];
+  /** Names among the parent's skills. */
+  skills?: string[];
+  model?: ModelConfig;
+  format?: JsonSchema;
+  permissions?: Permission[];
+}
+
+/** A call, as hooks see it. */
+export interface ToolCall {
+  tool: string;
+  input: ToolInput;
+  callId: string;
+  threadId: string;
+}
+
+/** A site's own backend, as the worker calls it. */
+export interface SiteBackend {
+  list: PageFunction<string, { path: string; size: number; modified?: number }[]>;
+  read: PageFunction<string, Uint8Array | string | undefined>;
+  write?: PageFunction<[string, Uint8Array<ArrayBuffer>], void>;
+  remove?: PageFunction<string, void>;
+}
+
+export type MountConfig =
+  | { type: 'memory' }
+  | { type: 'folder'; handle: FileSystemDirectoryHandle }
+  | { type: 'site'; backend: SiteBackend };
+
+/** The options of `createAgent`, checked, with defaults filled in and URLs made absolute. */
+export interface Config {
+  name: string;
+  user: string;
+  /** The page's origin. */
+  origin: string;
+  /** Where the site hosts a copy of `dist/`, ending in a slash. */
+  assets?: string;
+  model: ModelConfig;
+  systemPrompt: string;
+  skills: SkillInput[];
+  tools: SiteTool[];
+  builtins?: string[];
+  subagents: SubagentConfig[];
+  interruptOn: Record<string, boolean | PageFunction<ToolInput, boolean>>;
+  permissions: Permission[];
+  mounts: Record<string, MountConfig>;
+  hooks: {
+    beforeTool?: PageFunction<ToolCall, { input?: ToolInput; deny?: string } | undefined>;
+    afterTool?: PageFunction<ToolCall & { output: string; isError: boolean }, { output?: string } | undefined>;
+  };
+  context?: PageFunction<void, string>;
+  limits: Limits;
+}

@@ -1,0 +1,85 @@
+import type { ChunkName } from './chunks.js';
+import type { Config, PageFunction } from './config.js';
+import type { Delta, JsonSchema } from './content.js';
+import { AgentError, toFailure, type Failure } from './errors.js';
+import type { AgentEvent } from './events.js';
+import type { Bytes, FileData, FileInfo, GrepMatch, GrepOptions } from './files.js';
+import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from './thread.js';
+
+/** The package's version, put in by the build. */
+declare const DEEPTAB_VERSION: string;
+export const VERSION = DEEPTAB_VERSION;
+
+/** A value whose functions stayed on the page. Each slot says where one was, and its id. */
+export interface Packed<T> {
+  data: T;
+  slots: [path: string[], id: number][];
+}
+
+export interface UserInput {
+  text: string;
+  files: File[];
+  format?: { schema: JsonSchema; check?: PageFunction<unknown, string | undefined> };
+}
+
+export interface ThreadsApi {
+  list(): Promise<ThreadInfo[]>;
+  /** Runs a thread, after storing `input` if there is one. Events for the caller carry `runId`. */
+  run(id: string, runId: number, input?: Packed<UserInput>): Promise<RunResult>;
+  decide(id: string, callId: string, decision: Decision): Promise<void>;
+  stop(id: string): Promise<void>;
+  messages(id: string, page: { before?: string; limit?: number }): Promise<Message[]>;
+  state(id: string): Promise<ThreadState>;
+  delete(id: string): Promise<void>;
+}
+
+/** `thread` says whose `/tmp` is mounted. */
+export interface FilesApi {
+  read(thread: string | undefined, path: string): Promise<Bytes>;
+  readText(thread: string | undefined, path: string): Promise<string>;
+  write(thread: string | undefined, files: [path: string, data: FileData][]): Promise<void>;
+  list(thread: string | undefined, path: string): Promise<FileInfo[]>;
+  glob(thread: string | undefined, pattern: string, path: string): Promise<string[]>;
+  grep(thread: string | undefined, pattern: string, options: GrepOptions): Promise<GrepMatch[]>;
+  remove(thread: string | undefined, path: string): Promise<void>;
+}
+
+/** What the worker offers once it has started. */
+export interface Services {
+  threads: ThreadsApi;
+  files: FilesApi;
+}
+
+export interface WorkerApi extends Services {
+  start(config: Packed<Config>, version: string): Promise<void>;
+  /** Passes on what the page function of invocation `call` emitted. */
+  emit(call: number, delta: Delta): void;
+}
+
+/** What the page offers the worker. */
+export interface PageApi {
+  invoke(id: number, call: number, input: unknown): Promise<unknown>;
+  abort(call: number): void;
+  /** The source text of a lazy chunk. */
+  chunk(name: ChunkName): Promise<string>;
+}
+
+/** Posted bare, on the port that calls use, so that it arrives in order with them and needs no answer. */
+export interface EventBatch {
+  thread: string;
+  runs: number[];
+  /** Subscribers have had these events already. */
+  runsOnly?: true;
+  events: AgentEvent[];
+}
+
+/** Replaces Comlink's handling of thrown values, which would lose an error's code. */
+export function keepErrorCodes(handlers: Map<string, object>): void {
+  handlers.set('throw', {
+    ...handlers.get('throw'),
+    serialize: ({ value }: { value: unknown }) => [toFailure(value), []],
+    deserialize({ code, message }: Failure) {
+      throw new AgentError(code, message);
+    },
+  });
+}

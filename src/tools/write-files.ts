@@ -1,0 +1,59 @@
+import { BOOLEAN, defineTool, spec, STRING } from '../agent/tool.js';
+import { encode, isBinary } from '../fs/bytes.js';
+import { normalize } from '../fs/path.js';
+import type { Access } from '../fs/permissions.js';
+import { readOrThrow, statOrThrow } from '../fs/search.js';
+import { replaceText } from './edit.js';
+
+const writes = ({ file_path }: { file_path: string }): Access[] => [{ operation: 'write', path: normalize(file_path) }];
+
+export const writeFile = defineTool<{ file_path: string; content: string }>({
+  spec: spec('write_file', 'Create or overwrite a text file. Directories are made as needed.', { file_path: STRING, content: STRING }, 'file_path', 'content'),
+  kind: 'write',
+  accesses: writes,
+  run: ({ file_path, content }, { change }) =>
+    change(async () => {
+      const [path, data] = [normalize(file_path), encode(content)];
+      return { changes: [{ path, data }], content: `Wrote ${data.length} bytes to ${path}.` };
+    }),
+});
+
+export const editFile = defineTool<{ file_path: string; old_string: string; new_string: string; replace_all?: boolean }>({
+  spec: spec(
+    'edit_file',
+    'Replace exact text in a file. old_string must occur once, unless replace_all. Leave out line numbers.',
+    { file_path: STRING, old_string: STRING, new_string: STRING, replace_all: BOOLEAN },
+    'file_path',
+    'old_string',
+    'new_string',
+  ),
+  kind: 'write',
+  accesses: (input) => [{ operation: 'read', path: normalize(input.file_path) }, ...writes(input)],
+  run: ({ file_path, old_string, new_string, replace_all = false }, { files, change }) =>
+    change(async () => {
+      const path = normalize(file_path);
+      const { text, count } = replaceText(exactText(await readOrThrow(files, path), path), old_string, new_string, replace_all);
+      return { changes: [{ path, data: encode(text) }], content: `Made ${count} replacement${count > 1 ? 's' : ''} in ${path}.` };
+    }),
+});
+
+export const deleteFile = defineTool<{ file_path: string }>({
+  spec: spec('delete', 'Delete a file, or a directory with everything in it.', { file_path: STRING }, 'file_path'),
+  kind: 'write',
+  accesses: writes,
+  run: ({ file_path }, { files, change }) =>
+    change(async () => {
+      const { path } = await statOrThrow(files, normalize(file_path));
+      return { changes: [{ path, data: null }], content: `Deleted ${path}.` };
+    }),
+});
+
+/** Text that encodes back to the same bytes, byte order mark included. */
+function exactText(bytes: Uint8Array, path: string): string {
+  try {
+    if (!isBinary(bytes)) return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    // Falls through to the message below.
+  }
+  throw new Error(`${path} is not UTF-8 text, and an edit would damage it. It was left unchanged.`);
+}

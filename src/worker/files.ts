@@ -1,0 +1,69 @@
+import type { Backend, Change } from '../fs/backend.js';
+import { decode, toStorable } from '../fs/bytes.js';
+import { memoryBackend } from '../fs/memory-backend.js';
+import { mount } from '../fs/mounts.js';
+import { normalize } from '../fs/path.js';
+import { glob, grep, listOrThrow, readOrThrow, statOrThrow, type CompileRegex } from '../fs/search.js';
+import { storeBackend } from '../fs/store-backend.js';
+import type { Config } from '../protocol/config.js';
+import { AgentError } from '../protocol/errors.js';
+import type { FilesApi } from '../protocol/rpc.js';
+import { Blobs } from '../store/blobs.js';
+import type { Database } from '../store/database.js';
+import { withLock } from '../store/locks.js';
+
+/** How long after the start orphans in OPFS are swept, so as not to compete with the first request. */
+const SWEEP_AFTER_MS = 2000;
+
+/** Stands at `/tmp` where no thread is named. */
+const noTmp: Backend = {
+  ...memoryBackend(),
+  write: () => Promise.reject(new AgentError('invalid_path', '/tmp belongs to a thread. Use thread.files, or /workspace.')),
+};
+
+export interface Storage {
+  /** A persistent tree of files of its own. */
+  volume: (name: string) => Backend;
+  tmp: (thread: string) => Backend;
+  /** What is mounted where, besides `/tmp`. */
+  mounted: Record<string, Backend>;
+  /** All files, with the `/tmp` of `thread`, and with no permission check. */
+  tree: (thread?: string) => Backend;
+  /** Runs `work` while no other writer, in any tab, changes files. */
+  writing: <T>(work: () => Promise<T>) => Promise<T>;
+}
+
+export function openStorage(db: Database, { limits }: Config): Storage {
+  const blobs = new Blobs(db);
+  setTimeout(() => void blobs.sweep().catch(() => {}), SWEEP_AFTER_MS);
+  const volume = (name: string) => storeBackend(db, blobs, name);
+  const tmp = (thread: string) => volume(`tmp:${thread}`);
+  const mounted: Record<string, Backend> = {};
+  return {
+    volume,
+    tmp,
+    mounted,
+    tree: (thread) => mount(volume('files'), { ...mounted, '/tmp': thread ? tmp(thread) : noTmp }, limits.fileBytes),
+    writing: (work) => withLock(`${db.name}:files`, work),
+  };
+}
+
+/** The site's access to files. `permissions` bind the agent, not the site. */
+export function filesApi({ tree, writing }: Storage, compile: CompileRegex): FilesApi {
+  const change = (files: Backend, plan: () => Promise<Change[]>) =>
+    writing(async () => {
+      const changes = await plan();
+      await files.review!(changes);
+      await files.write(changes);
+    });
+  const read: FilesApi['read'] = (thread, path) => readOrThrow(tree(thread), normalize(path));
+  return {
+    read,
+    readText: async (thread, path) => decode(await read(thread, path)),
+    write: (thread, files) => change(tree(thread), async () => files.map(([path, data]) => ({ path: normalize(path), data: toStorable(data) }))),
+    list: (thread, path) => listOrThrow(tree(thread), normalize(path), false),
+    glob: (thread, pattern, path) => glob(tree(thread), pattern, path),
+    grep: async (thread, pattern, options) => (await grep(tree(thread), compile, pattern, options)).matches,
+    remove: (thread, path) => change(tree(thread), async () => [{ path: (await statOrThrow(tree(thread), normalize(path))).path, data: null }]),
+  };
+}

@@ -1,0 +1,35 @@
+import type { ChunkName } from '../protocol/chunks.js';
+import { AgentError, messageOf } from '../protocol/errors.js';
+import { page } from './page-link.js';
+
+/** What each lazy chunk exports. */
+interface Chunks {
+  regex: typeof import('./chunks/regex.js');
+}
+
+export type Load = <Name extends ChunkName>(name: Name) => Promise<Chunks[Name]>;
+
+/** Loads chunks from the site's own copy of `dist/` if it has one. Otherwise the page fetches their text. */
+export function chunkLoader(assets: string | undefined): Load {
+  const loading = new Map<ChunkName, Promise<unknown>>();
+
+  async function fetchChunk(name: ChunkName): Promise<unknown> {
+    try {
+      const url = assets
+        ? `${assets}assets/${name}.js`
+        : URL.createObjectURL(new Blob([await page.chunk(name)], { type: 'text/javascript' }));
+      return await import(/* @vite-ignore */ url);
+    } catch (error) {
+      loading.delete(name);
+      throw new AgentError(
+        'worker_blocked',
+        `A part of deeptab (${name}) did not load: ${messageOf(error)}. Check the connection. If the page has a Content-Security-Policy, allow blob: in script-src and worker-src, or host a copy of deeptab's dist folder and set the assets option.`,
+      );
+    }
+  }
+
+  return (name) => {
+    if (!loading.has(name)) loading.set(name, fetchChunk(name));
+    return loading.get(name) as Promise<Chunks[typeof name]>;
+  };
+}
