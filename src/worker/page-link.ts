@@ -13,7 +13,7 @@ export const page = wrap<PageApi>(self);
 const emitters = new Map<number, PageCall['emit']>();
 let calls = 0;
 let batches: EventBatch[] = [];
-let timer: number | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Queues events for the page. Deltas that follow one another become one. */
 export function publish(batch: EventBatch): void {

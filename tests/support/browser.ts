@@ -1,0 +1,101 @@
+import { chromium } from 'playwright';
+import { test as base, expect } from 'vitest';
+import { findChromium } from '../../scripts/find-browser.js';
+import { startSimulator } from '../../src/testing/index.js';
+import { startSite } from './site.js';
+
+/** No name resolves, so a test can reach nothing but loopback. `insecure.test` is loopback as a plain-http origin. */
+export const CHROMIUM = {
+  executablePath: findChromium(),
+  args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+};
+
+/**
+ * Runs in every page before its own scripts.
+ * `await start(options)` loads the built package as `deeptab` and makes `agent`, on the simulator.
+ * `await drain(run, onEvent)` iterates a run and gives `{ events, result }` or `{ events, error }`.
+ * `await failure(promise)` gives the `{ name, code, message }` that it rejects with.
+ */
+export function helpers(baseURL) {
+  const plain = ({ name, code, message }) => ({ name, code, message });
+  window.start = async (options = {}) => {
+    // A script element, because Vitest would rewrite an import() here.
+    const script = Object.assign(document.createElement('script'), { type: 'module', src: '/load.js' });
+    if (!window.deeptab) await new Promise((resolve) => document.head.append(Object.assign(script, { onload: resolve })));
+    window.agent = deeptab.createAgent({ ...options, model: { baseURL, ...options.model } });
+  };
+  window.failure = (promise) => promise.then(() => 'no failure', plain);
+  window.drain = async (run, onEvent) => {
+    const events = [];
+    try {
+      for await (const event of run) {
+        events.push(event);
+        await onEvent?.(event);
+      }
+      return { events, result: await run.result };
+    } catch (error) {
+      return { events, error: plain(error) };
+    }
+  };
+}
+
+export const LOADER = { '/load.js': 'import * as deeptab from "/dist/index.js"; window.deeptab = deeptab;' };
+
+/**
+ * Vitest's `test`, with a simulator (`sim`), a static `site`, a browser `context` with storage of its own, and a `page`
+ * open on the site. A test fails if the page throws, or if the simulator rejects a request that it does not clear away.
+ */
+export const test = base.extend({
+  browser: [
+    // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const browser = await chromium.launch(CHROMIUM);
+      await use(browser);
+      await browser.close();
+    },
+    { scope: 'file' },
+  ],
+  simOptions: {},
+  sim: async ({ simOptions }, use) => {
+    const sim = await startSimulator(simOptions);
+    await use(sim);
+    await sim.close();
+    expect(sim.rejected.map(({ message }) => message)).toEqual([]);
+  },
+  // oxlint-disable-next-line no-empty-pattern
+  site: async ({}, use) => {
+    const site = await startSite({ routes: { ...LOADER } });
+    await use(site);
+    await site.close();
+  },
+  context: async ({ browser, sim }, use) => {
+    const context = await browser.newContext();
+    const errors = [];
+    context.on('weberror', (error) => errors.push(error.error().message));
+    await context.addInitScript(helpers, sim.url);
+    await use(context);
+    await context.close();
+    expect(errors).toEqual([]);
+  },
+  page: async ({ context, site }, use) => {
+    const page = await context.newPage();
+    await page.goto(site.url);
+    await use(page);
+  },
+});
+
+/** A reply that makes one call. */
+export const call = (name, input = {}, id) => ({ calls: [{ name, input, id }] });
+
+/** Starts an agent with plain-data options, sends one message on the thread `t`, approves nothing, and drains the run. */
+export function ask(page, text = 'Go', options) {
+  return page.evaluate(
+    async ([text, options]) => {
+      if (options || !window.agent) await start(options);
+      return drain(agent.thread('t').send(text));
+    },
+    [text, options],
+  );
+}
+
+export const ofType = (events, type) => events.filter((event) => event.type === type);
