@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'vite';
+import { trim } from './trim.js';
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
@@ -24,7 +25,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
-    plugins: [assetText],
+    plugins: [trim, assetText],
     define: { DEEPTAB_VERSION: JSON.stringify(version) },
     ssr: { noExternal: true },
     build: {

@@ -21,7 +21,7 @@ export function helpers(baseURL) {
   window.start = async (options = {}) => {
     // A script element, because Vitest would rewrite an import() here.
     const script = Object.assign(document.createElement('script'), { type: 'module', src: '/load.js' });
-    if (!window.deeptab) await new Promise((resolve) => document.head.append(Object.assign(script, { onload: resolve })));
+    if (!window.deeptab) await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
     window.agent = deeptab.createAgent({ ...options, model: { baseURL, ...options.model } });
   };
   window.failure = (promise) => promise.then(() => 'no failure', plain);
