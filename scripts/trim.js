@@ -23,7 +23,10 @@ const UNUSED = {
   '@cfworker/json-schema/dist/esm/idn-hostname.js': { idnHostname: '() => true' },
 };
 
-const exportsOf = (code) => parseSync('module.js', code).module.staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name));
+const exportsOf = (code) =>
+  parseSync('module.js', code).module.staticExports.flatMap(({ entries }) =>
+    entries.map(({ exportName }) => exportName.name),
+  );
 
 /** A build plugin that leaves those modules out. Any other export of theirs throws, so a test shows if one comes into use. */
 export const trim = {

@@ -11,4 +11,14 @@ export type { AgentEvent } from './protocol/events.js';
 export type { FileData, FileInfo, GrepMatch, GrepOptions } from './protocol/files.js';
 export type { Limits } from './protocol/limits.js';
 export type { Diagnostic, Skill, SkillInstall, SkillProgress } from './protocol/skills.js';
-export type { Approval, Decision, Message, Part, RunResult, RunStatus, ThreadInfo, ThreadState, Todo } from './protocol/thread.js';
+export type {
+  Approval,
+  Decision,
+  Message,
+  Part,
+  RunResult,
+  RunStatus,
+  ThreadInfo,
+  ThreadState,
+  Todo,
+} from './protocol/thread.js';

@@ -66,7 +66,10 @@ export class Approvals {
     const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];
     const question = open.find(({ approval }) => approval.callId === callId);
     if (!question) {
-      throw new AgentError('not_found', `No approval is pending for ${callId}. It may have been decided, or its run stopped.`);
+      throw new AgentError(
+        'not_found',
+        `No approval is pending for ${callId}. It may have been decided, or its run stopped.`,
+      );
     }
     const { key, approval, covers = approval.tool } = question;
     const fault = decision.type === 'edit' && (await question.check?.(decision.input));

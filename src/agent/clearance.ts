@@ -57,7 +57,12 @@ export async function askUser(session: Session, question: Question, signal: Abor
 }
 
 /** The first half of the gate: validate, hook, approve. Gives what may run, or the answer in its place. Throws to refuse. */
-export async function clear(session: Session, tool: Tool, call: Call, signal: AbortSignal): Promise<Cleared | ToolOutput> {
+export async function clear(
+  session: Session,
+  tool: Tool,
+  call: Call,
+  signal: AbortSignal,
+): Promise<Cleared | ToolOutput> {
   const { run, parentCallId } = session;
   const { name } = tool.spec;
   const callId = publicId(session, call.id);
@@ -72,7 +77,9 @@ export async function clear(session: Session, tool: Tool, call: Call, signal: Ab
   }
 
   async function hook(input: ToolInput): Promise<ToolInput> {
-    const verdict = await run.hooks.beforeTool?.({ tool: name, input, callId, threadId: run.threadId }, { signal }).catch(blocked);
+    const verdict = await run.hooks
+      .beforeTool?.({ tool: name, input, callId, threadId: run.threadId }, { signal })
+      .catch(blocked);
     if (verdict?.deny) blocked(verdict.deny);
     return verdict?.input ? validate(verdict.input) : input;
   }
@@ -103,12 +110,21 @@ export async function clear(session: Session, tool: Tool, call: Call, signal: Ab
   }
 
   const covers = tool.question && `question:${key}`;
-  const decision = await askUser(session, { key, approval, covers, check, fleeting: call.nested }, signal, !tool.question);
+  const decision = await askUser(
+    session,
+    { key, approval, covers, check, fleeting: call.nested },
+    signal,
+    !tool.question,
+  );
   switch (decision.type) {
     case 'reject':
       return { content: decision.message ? `${REJECTED} They said: ${decision.message}` : REJECTED, isError: true };
     case 'respond':
-      return { content: tool.question ? decision.message : `The call did not run. The user answered instead: ${decision.message}` };
+      return {
+        content: tool.question
+          ? decision.message
+          : `The call did not run. The user answered instead: ${decision.message}`,
+      };
     default: {
       const edited = decision.type === 'edit';
       const input = edited ? await hook(await validate(decision.input)) : await validate(approval.input);

@@ -39,7 +39,9 @@ export class Driver {
   liveState(): ThreadState | undefined {
     if (!this.running) return undefined;
     const stored = summarise(this.journal.state);
-    const approvals = new Map([...stored.approvals, ...this.approvals.raised()].map((approval) => [approval.callId, approval]));
+    const approvals = new Map(
+      [...stored.approvals, ...this.approvals.raised()].map((approval) => [approval.callId, approval]),
+    );
     return { ...stored, status: 'running', approvals: [...approvals.values()] };
   }
 
@@ -49,7 +51,8 @@ export class Driver {
     const { emit, run } = this.#session;
     const joining = this.running;
     const { ending } = journal.state;
-    if (!message && (!journal.last || ending?.status === 'done')) return { result: Promise.resolve(this.#resultOfEnding()) };
+    if (!message && (!journal.last || ending?.status === 'done'))
+      return { result: Promise.resolve(this.#resultOfEnding()) };
 
     this.#runs = [...this.#runs, runId];
     if (joining && !message) {

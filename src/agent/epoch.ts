@@ -64,10 +64,16 @@ export async function startEpoch(session: Session, messages: Turn[], carried: Pa
     tools: Array.from(profile.tools.values(), (tool) => tool.spec),
     // Thinking is bound to the prompt and the history that came before it.
     messages: filterBlocks(messages, ({ type }) => type !== 'thinking' && type !== 'redacted_thinking'),
-    carried: { ...carriedOf(journal.state), ...carried, known: Object.fromEntries(looks.map(({ name, prints }) => [name, prints])) },
+    carried: {
+      ...carriedOf(journal.state),
+      ...carried,
+      known: Object.fromEntries(looks.map(({ name, prints }) => [name, prints])),
+    },
   });
 }
 
 function filterBlocks(messages: Turn[], keep: (block: Block) => boolean): Turn[] {
-  return messages.map(({ role, content }) => ({ role, content: content.filter(keep) })).filter(({ content }) => content.length);
+  return messages
+    .map(({ role, content }) => ({ role, content: content.filter(keep) }))
+    .filter(({ content }) => content.length);
 }

@@ -39,7 +39,11 @@ export function closeCalls(session: Pick<Session, 'journal' | 'emit' | 'parentCa
 }
 
 /** Answers a call without running it. */
-export function answer(session: Pick<Session, 'journal' | 'emit' | 'parentCallId'>, call: OpenCall, output: ToolOutput): void {
+export function answer(
+  session: Pick<Session, 'journal' | 'emit' | 'parentCallId'>,
+  call: OpenCall,
+  output: ToolOutput,
+): void {
   const result = toResult(call.block.id, output);
   session.journal.add(result);
   announce(session, call, result);
@@ -104,20 +108,38 @@ export async function pass(
 
   const { afterTool } = session.run.hooks;
   // A hook must find the change made, and may replace the result, so with one they cannot commit together.
-  const context = contextFor(session, tool, call, cleared, signal, room, afterTool || cleared.edited ? undefined : recorder);
+  const context = contextFor(
+    session,
+    tool,
+    call,
+    cleared,
+    signal,
+    room,
+    afterTool || cleared.edited ? undefined : recorder,
+  );
   const running = (async () => tool.run(cleared.input, context))();
   const ran = await (tool.kind === 'resumable' ? running : abortable(running, signal)).catch(fail);
   let output = typeof ran === 'string' ? { content: ran } : ran;
 
   if (afterTool) {
     const seen = { tool: tool.spec.name, input: cleared.input, callId: context.callId, threadId: session.run.threadId };
-    output = await afterTool({ ...seen, output: textOf(toContent(output)), isError: !!output.isError }, { signal }).then(
+    output = await afterTool(
+      { ...seen, output: textOf(toContent(output)), isError: !!output.isError },
+      { signal },
+    ).then(
       (change) => (change?.output === undefined ? output : { ...output, content: change.output }),
-      (error) => ({ ...output, skill: undefined, ...fail(`The call ran, but the site withheld its result: ${messageOf(error)}`) }),
+      (error) => ({
+        ...output,
+        skill: undefined,
+        ...fail(`The call ran, but the site withheld its result: ${messageOf(error)}`),
+      }),
     );
   }
   if (!cleared.edited) return output;
-  return { ...output, content: [textBlock(`The user changed the input to ${JSON.stringify(cleared.input)}`), ...toContent(output)] };
+  return {
+    ...output,
+    content: [textBlock(`The user changed the input to ${JSON.stringify(cleared.input)}`), ...toContent(output)],
+  };
 }
 
 function contextFor(
@@ -150,7 +172,9 @@ function contextFor(
         const { changes, content } = await plan();
         const output = { content: [content, ...(await files.review!(changes))].join('\n') };
         signal.throwIfAborted();
-        await (recorder ? recorder.store(output, (alongside) => files.write(changes, alongside)) : files.write(changes));
+        await (recorder
+          ? recorder.store(output, (alongside) => files.write(changes, alongside))
+          : files.write(changes));
         return output;
       }),
   };
@@ -174,8 +198,18 @@ function toResult(callId: string, output: ToolOutput): Result {
   return { type: 'result', callId, content: toContent(output), isError, effects };
 }
 
-function announce(session: Pick<Session, 'emit' | 'parentCallId'>, { block }: OpenCall, { content, isError, effects }: Result): void {
-  session.emit({ type: 'tool_result', callId: publicId(session, block.id), tool: block.name, output: outputOf(content), isError });
+function announce(
+  session: Pick<Session, 'emit' | 'parentCallId'>,
+  { block }: OpenCall,
+  { content, isError, effects }: Result,
+): void {
+  session.emit({
+    type: 'tool_result',
+    callId: publicId(session, block.id),
+    tool: block.name,
+    output: outputOf(content),
+    isError,
+  });
   if (effects?.todos) session.emit({ type: 'todos', todos: effects.todos });
   if (effects?.skill) session.emit({ type: 'skill', name: effects.skill.name });
 }

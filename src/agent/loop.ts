@@ -46,7 +46,10 @@ function conclude({ journal }: Session): Ending | undefined {
   const { stop } = reply!;
   if (stop === 'end_turn' || stop === 'stop_sequence' || stop === 'tool_use') return { status: 'done' };
   if (!run.steps || stop === 'stopped') {
-    journal.add({ type: 'note', content: [textBlock(notice('Your last reply was cut off. Continue from where it stopped.'))] });
+    journal.add({
+      type: 'note',
+      content: [textBlock(notice('Your last reply was cut off. Continue from where it stopped.'))],
+    });
     return undefined;
   }
   return stop === 'max_tokens'

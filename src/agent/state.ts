@@ -59,11 +59,20 @@ const NOTHING_CARRIED: Carried = {
 };
 
 export function emptyState(): State {
-  return { ...NOTHING_CARRIED, messages: [], calls: [], streak: NO_STREAK, text: '', measured: { tokens: 0, messages: 0 } };
+  return {
+    ...NOTHING_CARRIED,
+    messages: [],
+    calls: [],
+    streak: NO_STREAK,
+    text: '',
+    measured: { tokens: 0, messages: 0 },
+  };
 }
 
 export function carriedOf(state: State): Carried {
-  return Object.fromEntries(Object.keys(NOTHING_CARRIED).map((key) => [key, state[key as keyof Carried]])) as unknown as Carried;
+  return Object.fromEntries(
+    Object.keys(NOTHING_CARRIED).map((key) => [key, state[key as keyof Carried]]),
+  ) as unknown as Carried;
 }
 
 /** Folds entry number `seq` into the state. */
@@ -71,13 +80,20 @@ export function apply(state: State, entry: Entry, seq: number): void {
   switch (entry.type) {
     case 'epoch': {
       const { key, system, tools } = entry;
-      Object.assign(state, emptyState(), entry.carried, { epoch: { key, system, tools }, messages: [...entry.messages] });
+      Object.assign(state, emptyState(), entry.carried, {
+        epoch: { key, system, tools },
+        messages: [...entry.messages],
+      });
       break;
     }
     case 'user':
       if (state.ending?.status === 'done' || state.ending?.status === 'refused') state.request = [];
       state.format = entry.format ?? (state.ending ? undefined : state.format);
-      state.request = [...state.request.slice(0, 1), ...state.request.slice(1).slice(-8), entry.effects?.skill ? entry.text : textOf(entry.content)];
+      state.request = [
+        ...state.request.slice(0, 1),
+        ...state.request.slice(1).slice(-8),
+        entry.effects?.skill ? entry.text : textOf(entry.content),
+      ];
       state.rejected = [];
       state.ending = undefined;
       deliver(state, entry.content, entry.effects);
@@ -96,7 +112,9 @@ export function apply(state: State, entry: Entry, seq: number): void {
     case 'assistant': {
       const { content, stop, usage } = entry;
       if (content.length) state.messages.push({ role: 'assistant', content });
-      state.calls = content.flatMap((block) => (block.type === 'tool_use' ? [{ block, key: `${seq}:${block.id}` }] : []));
+      state.calls = content.flatMap((block) =>
+        block.type === 'tool_use' ? [{ block, key: `${seq}:${block.id}` }] : [],
+      );
       state.text = textOf(content, '');
       state.reply = { stop, text: state.text };
       state.streak = { stop, count: state.streak.stop === stop ? state.streak.count + 1 : 1 };
@@ -123,7 +141,12 @@ export function apply(state: State, entry: Entry, seq: number): void {
       break;
     case 'result': {
       const { callId, content, isError } = entry;
-      openCall(state, callId).result = { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) };
+      openCall(state, callId).result = {
+        type: 'tool_result',
+        tool_use_id: callId,
+        content,
+        ...(isError && { is_error: true }),
+      };
       state.asks = state.asks.filter(({ approval }) => approval.callId !== callId);
       affect(state, content, entry.effects);
       break;
@@ -137,7 +160,12 @@ export function apply(state: State, entry: Entry, seq: number): void {
     case 'end': {
       const { status } = entry.ending;
       state.ending = { ...entry.ending, usage: state.run.usage, text: status === 'refused' ? '' : state.text };
-      Object.assign(state, { run: NEW_RUN, streak: NO_STREAK, allowedTools: [], text: status === 'done' ? '' : state.text });
+      Object.assign(state, {
+        run: NEW_RUN,
+        streak: NO_STREAK,
+        allowedTools: [],
+        text: status === 'done' ? '' : state.text,
+      });
       // After a failure or a limit, subagents are only paused.
       if (status !== 'failed' && status !== 'limit') Object.assign(state, { asks: [], tasks: [] });
       break;
@@ -160,7 +188,10 @@ function affect(state: State, content: Content, { todos, skill, outside, taskSta
   if (skill) {
     const earlier = state.skills.find(({ name, version }) => name === skill.name && version === skill.version);
     // Activating it again only says that it is loaded, which must not replace its instructions.
-    state.skills = [...state.skills.filter(({ name }) => name !== skill.name), earlier ?? { ...skill, text: textOf(content) }];
+    state.skills = [
+      ...state.skills.filter(({ name }) => name !== skill.name),
+      earlier ?? { ...skill, text: textOf(content) },
+    ];
     state.allowedTools = [...state.allowedTools, ...skill.allowedTools];
   }
   if (taskStarted) state.tasks = [...state.tasks, taskStarted];

@@ -1,6 +1,14 @@
 import { transient } from '../model/model.js';
 import { withRetries } from '../model/retry.js';
-import { NO_USAGE, textBlock, type Block, type Delta, type ModelReply, type ModelRequest, type Usage } from '../protocol/content.js';
+import {
+  NO_USAGE,
+  textBlock,
+  type Block,
+  type Delta,
+  type ModelReply,
+  type ModelRequest,
+  type Usage,
+} from '../protocol/content.js';
 import type { Ending } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import { randomId } from '../protocol/text.js';
@@ -31,7 +39,9 @@ export async function step(session: Session): Promise<Ending | undefined> {
   try {
     for (let maxTokens = usual; ; maxTokens = most) {
       const reply = await ask(session, { ...request, maxTokens }, onDelta, discard);
-      const malformed = reply.content.filter((block) => block.type === 'tool_use' && reply.malformed?.includes(block.id));
+      const malformed = reply.content.filter(
+        (block) => block.type === 'tool_use' && reply.malformed?.includes(block.id),
+      );
       const content = storable(session, reply.content);
       const spent = reply.stop === 'max_tokens' && !content.length;
       if (!spent && reply.stop !== 'refusal' && reply.stop !== 'model_context_window_exceeded') {
@@ -42,9 +52,12 @@ export async function step(session: Session): Promise<Ending | undefined> {
       }
       discard();
       await spend(session, reply.usage);
-      if (reply.stop === 'refusal') return { status: 'refused', detail: reply.detail ?? 'The model declined this request.' };
-      if (!spent) throw new AgentError('context_overflow', 'The reply ran past the context window. Set model.contextWindow.');
-      if (maxTokens === most) return { status: 'limit', detail: `The model thought for all of model.maxTokens (${most}).` };
+      if (reply.stop === 'refusal')
+        return { status: 'refused', detail: reply.detail ?? 'The model declined this request.' };
+      if (!spent)
+        throw new AgentError('context_overflow', 'The reply ran past the context window. Set model.contextWindow.');
+      if (maxTokens === most)
+        return { status: 'limit', detail: `The model thought for all of model.maxTokens (${most}).` };
     }
   } catch (error) {
     // What the user watched being written stays, as text alone: it has no call that could run.
@@ -59,13 +72,21 @@ export async function step(session: Session): Promise<Ending | undefined> {
 }
 
 /** One request, with its retries. `discard` is called before each. */
-export function ask(session: Session, request: ModelRequest, onDelta: (delta: Delta) => void, discard?: () => void): Promise<ModelReply> {
+export function ask(
+  session: Session,
+  request: ModelRequest,
+  onDelta: (delta: Delta) => void,
+  discard?: () => void,
+): Promise<ModelReply> {
   const { profile, signal, run } = session;
   const attempt = async () => {
     const reply = await profile.model.generate(request, signal, onDelta);
     if (reply.stop !== 'schema_enforcement_failed') return reply;
     await spend(session, reply.usage);
-    throw transient('bad_response', 'The model could not keep to a schema. Retry, or simplify the schemas of the tools.');
+    throw transient(
+      'bad_response',
+      'The model could not keep to a schema. Retry, or simplify the schemas of the tools.',
+    );
   };
   return withRetries(attempt, run.limits.retries, signal, (retry) => {
     discard?.();
@@ -91,7 +112,8 @@ function storable({ journal }: Session, content: Block[]): Block[] {
   kept.forEach((block, index) => {
     if (block.type !== 'tool_use') return;
     const sameId = (other: Block) => other.type === 'tool_use' && other.id === block.id;
-    const taken = kept.slice(0, index).some(sameId) || journal.state.messages.some(({ content }) => content.some(sameId));
+    const taken =
+      kept.slice(0, index).some(sameId) || journal.state.messages.some(({ content }) => content.some(sameId));
     if (taken || !/^[\w-]+$/.test(block.id ?? '')) block.id = `call_${randomId()}`;
   });
   return kept;
@@ -107,6 +129,9 @@ function store(session: Session, { content, stop, usage }: ModelReply, malformed
     return closeCalls(session, stop === 'max_tokens' ? CUT : `Not run: your reply ended with ${stop}.`);
   }
   for (const call of journal.state.calls.filter(({ block }) => malformed.includes(block))) {
-    answer(session, call, { content: 'Not run: the input was not a valid JSON object. Send the call again.', isError: true });
+    answer(session, call, {
+      content: 'Not run: the input was not a valid JSON object. Send the call again.',
+      isError: true,
+    });
   }
 }

@@ -103,7 +103,9 @@ export class Threads {
     };
     withLock(`${db.name}:thread:${id}`, hold, AbortSignal.timeout(LOCK_WAIT)).catch((error: Error) => {
       const busy = 'This thread is running in another tab. Use that tab, or wait until its run ends.';
-      outcome.reject(error.name === 'TimeoutError' || error.name === 'AbortError' ? new AgentError('thread_busy', busy) : error);
+      outcome.reject(
+        error.name === 'TimeoutError' || error.name === 'AbortError' ? new AgentError('thread_busy', busy) : error,
+      );
     });
     return outcome.promise;
   }

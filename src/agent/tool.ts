@@ -57,7 +57,12 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
 }
 
 /** The spec of a built-in tool. `required` names its required parameters. */
-export function spec(name: string, description: string, properties: Record<string, JsonSchema>, ...required: string[]): ToolSpec {
+export function spec(
+  name: string,
+  description: string,
+  properties: Record<string, JsonSchema>,
+  ...required: string[]
+): ToolSpec {
   return { name, description, input_schema: { type: 'object', properties, ...(required.length > 0 && { required }) } };
 }
 

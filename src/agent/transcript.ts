@@ -29,7 +29,9 @@ export function toMessage(entry: Entry, seq: number, prefix = '', results?: Resu
     if (block.type === 'thinking' && block.thinking) return [{ type: 'thinking', text: block.thinking }];
     if (block.type !== 'tool_use') return [];
     const result = results?.get(block.id);
-    return [{ type: 'tool', callId: prefix + block.id, tool: block.name, input: block.input, ...(result && { result }) }];
+    return [
+      { type: 'tool', callId: prefix + block.id, tool: block.name, input: block.input, ...(result && { result }) },
+    ];
   });
   return { id, role: 'assistant', text: textOf(entry.content, ''), parts };
 }
@@ -54,7 +56,11 @@ export async function restOfRound(db: Database, log: string, from: number, last:
 }
 
 /** Reads backwards, so the cost is that of the page and not of the thread. */
-export async function readMessages(db: Database, log: string, page: { before?: string; limit?: number }): Promise<Message[]> {
+export async function readMessages(
+  db: Database,
+  log: string,
+  page: { before?: string; limit?: number },
+): Promise<Message[]> {
   const { before, limit = Infinity } = page;
   const last = (await readRecord(db, log))?.last ?? 0;
   const end = before === undefined ? last + 1 : seqOf(before, last);

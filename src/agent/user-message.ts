@@ -18,7 +18,9 @@ export async function prepareMessage(
   expand: ExpandCommand,
 ): Promise<Prepared> {
   const { content: command, ...effects } = (await expand(text)) ?? {};
-  const content = text.trim() ? await offload(files, 'messages', [textBlock(text)], roomFor(profile.model, limits)) : [];
+  const content = text.trim()
+    ? await offload(files, 'messages', [textBlock(text)], roomFor(profile.model, limits))
+    : [];
   if (command) content.push(textBlock(command));
 
   const paths: string[] = [];
@@ -30,7 +32,15 @@ export async function prepareMessage(
     });
     content.push(textBlock(notice(`The user attached:\n${paths.join('\n')}`)));
   }
-  return { entry: { type: 'user', text, files: paths, content, effects: { ...effects, ...(paths.length > 0 && { outside: true }) } } };
+  return {
+    entry: {
+      type: 'user',
+      text,
+      files: paths,
+      content,
+      effects: { ...effects, ...(paths.length > 0 && { outside: true }) },
+    },
+  };
 }
 
 /** An upload never replaces an earlier one: `a.txt` becomes `a-2.txt`. */

@@ -7,14 +7,18 @@ const validators = new WeakMap<JsonSchema, Validator>();
 /** What is wrong with `value`, in words that a model can act on, or undefined. */
 export function findFault(schema: JsonSchema, value: unknown): string | undefined {
   // The validator annotates the schema, which is also sent and stored.
-  if (!validators.has(schema)) validators.set(schema, new Validator(structuredClone(schema) as Schema, '2020-12', false));
+  if (!validators.has(schema))
+    validators.set(schema, new Validator(structuredClone(schema) as Schema, '2020-12', false));
   const { valid, errors } = validators.get(schema)!.validate(JSON.parse(JSON.stringify(value), withoutPrototype));
   if (valid) return undefined;
   // The other errors only say that something inside has one. `false` is also reported for a property that failed its own schema.
   const faults = errors.filter(
     ({ keyword, instanceLocation }) =>
       !/^(properties|items|prefixItems|additionalProperties|\$ref|allOf)$/.test(keyword) &&
-      !(keyword === 'false' && errors.some((other) => other.keyword !== 'false' && other.instanceLocation.startsWith(instanceLocation))),
+      !(
+        keyword === 'false' &&
+        errors.some((other) => other.keyword !== 'false' && other.instanceLocation.startsWith(instanceLocation))
+      ),
   );
   const lines = (faults.length ? faults : errors).slice(0, 8).map(({ keyword, instanceLocation, error }) => {
     const place = decodeURI(instanceLocation.slice(2));

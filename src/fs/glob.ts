@@ -45,7 +45,7 @@ function compileSet(set: string, negated: boolean): Step<string> {
 function matches<Item>(steps: Step<Item>[], items: Item[]): boolean {
   let step = 0;
   let wildcard = -1;
-  for (let item = 0, taken = 0; item < items.length; ) {
+  for (let item = 0, taken = 0; item < items.length;) {
     if (steps[step] === null) [wildcard, taken] = [step++, item];
     else if (steps[step]?.(items[item]!)) [step, item] = [step + 1, item + 1];
     else if (wildcard < 0) return false;

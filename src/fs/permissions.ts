@@ -40,10 +40,13 @@ export function compilePolicy(rules: Permission[], caseless: string[]): Policy {
     const folded = caseless.some((directory) => isWithin(path, directory)) && path.toLowerCase();
     return compiled.find(
       (rule) =>
-        rule.operations.includes(operation) && (rule.exact(path) || (folded && rule.mode !== 'allow' && rule.folded(folded))),
+        rule.operations.includes(operation) &&
+        (rule.exact(path) || (folded && rule.mode !== 'allow' && rule.folded(folded))),
     )?.mode;
   };
-  return Object.assign(decide, { asksToRead: rules.some(({ mode, operations }) => mode === 'ask' && operations.includes('read')) });
+  return Object.assign(decide, {
+    asksToRead: rules.some(({ mode, operations }) => mode === 'ask' && operations.includes('read')),
+  });
 }
 
 /** The stricter word of two policies. `inner` cannot waive a default prompt that `outer` leaves in place. */
@@ -117,7 +120,11 @@ export function guard(
       await check([{ named, implied: [named] }]);
       return files.read(path);
     },
-    readMany: (listed) => readMany(files, listed.filter(({ path }) => reading(path) === 'allow')),
+    readMany: (listed) =>
+      readMany(
+        files,
+        listed.filter(({ path }) => reading(path) === 'allow'),
+      ),
     async review(changes) {
       await checkChanges(changes);
       return (await files.review?.(changes)) ?? [];

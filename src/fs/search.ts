@@ -60,7 +60,8 @@ export async function grep(
   pattern: string,
   options: GrepOptions & { firstOnly?: boolean; signal?: AbortSignal },
 ): Promise<{ matches: GrepMatch[]; badRegex?: string }> {
-  if (typeof pattern !== 'string' || !pattern) throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
+  if (typeof pattern !== 'string' || !pattern)
+    throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
   const { glob, maxCount = Infinity, firstOnly, signal } = options;
   const base = normalize(options.path ?? WORKSPACE);
   let candidates = await listOrThrow(files, base, true);

@@ -23,7 +23,9 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
   const keys = (range: IDBKeyRange, count?: number) =>
     db.read(['files'], (tx) => tx.objectStore('files').getAllKeys(range, count));
   const records = (range: IDBKeyRange) =>
-    db.read(['files'], (tx) => Promise.all([tx.objectStore('files').getAllKeys(range), tx.objectStore('files').getAll(range)]));
+    db.read(['files'], (tx) =>
+      Promise.all([tx.objectStore('files').getAllKeys(range), tx.objectStore('files').getAll(range)]),
+    );
 
   async function read(path: string, lost?: string): Promise<Bytes | undefined> {
     const [[key], [data]] = await records(between(path, path));
@@ -37,7 +39,7 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
   /** Skips what is inside each subdirectory, so that listing a directory does not cost its whole tree. */
   async function children(path: string): Promise<FileInfo[]> {
     const found: FileInfo[] = [];
-    for (let from: IDBValidKey | undefined; ; ) {
+    for (let from: IDBValidKey | undefined; ;) {
       const batch = await keys(beneath(path, from), BATCH_FILES);
       found.push(...childrenOf(path, batch.map(infoOf)));
       if (batch.length < BATCH_FILES) return found;
@@ -69,7 +71,10 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
       ...ranges.map((range) => files.delete(range)),
     ]);
     const kept = await near(tx, [...written.keys()]);
-    checkConflicts([...written.keys()], kept.map((key) => key[1]));
+    checkConflicts(
+      [...written.keys()],
+      kept.map((key) => key[1]),
+    );
     const replaced = kept.filter((key) => written.has(key[1]));
     // A rewrite always gets a later time, so that size and time tell versions apart.
     const earlier = new Map(replaced.map((key) => [key[1], key[3]]));

@@ -13,7 +13,9 @@ interface OpenBlock {
   citations?: unknown[] | null;
 }
 
-type Counts = Partial<Record<'input_tokens' | 'output_tokens' | `cache_${'read' | 'creation'}_input_tokens`, number | null>>;
+type Counts = Partial<
+  Record<'input_tokens' | 'output_tokens' | `cache_${'read' | 'creation'}_input_tokens`, number | null>
+>;
 
 /** Gathers a streamed message. Returns undefined if the stream ends before `message_stop`. */
 export async function readMessage(

@@ -59,7 +59,11 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
         const { data, response } = await client
           .post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', {
             body: body(request),
-            headers: { 'content-type': 'application/json', authorization: key ? `Bearer ${key}` : null, ...config.headers },
+            headers: {
+              'content-type': 'application/json',
+              authorization: key ? `Bearer ${key}` : null,
+              ...config.headers,
+            },
             stream: true,
             signal,
           })
@@ -75,16 +79,26 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
           const said = error.apiMessage ?? error.message;
           const message = key ? said.replaceAll(key, '[key]') : said;
           known = true;
-          throw explainRefusal(url, { status, headers, type, code: errorCode, message }, typeof config.apiKey === 'function');
+          throw explainRefusal(
+            url,
+            { status, headers, type, code: errorCode, message },
+            typeof config.apiKey === 'function',
+          );
         }
         if (type === undefined) {
           if (error instanceof APIConnectionError) throw await explainNoAnswer(url, origin, known);
-          throw new AgentError('invalid_options', `The request could not be made (${messageOf(error)}). Check model.headers.`);
+          throw new AgentError(
+            'invalid_options',
+            `The request could not be made (${messageOf(error)}). Check model.headers.`,
+          );
         }
       }
       signal.throwIfAborted();
       if (type?.includes('event-stream')) {
-        throw transient('bad_response', `The reply from ${url} broke off before its end. Check the connection, then retry.`);
+        throw transient(
+          'bad_response',
+          `The reply from ${url} broke off before its end. Check the connection, then retry.`,
+        );
       }
       throw transient(
         'bad_response',

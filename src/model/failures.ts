@@ -33,14 +33,21 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
       : new AgentError(code, `${said} ${remedy}`);
 
   if (status === 401 && /CORS/.test(message)) {
-    return fail('cors', 'This key may not be used from a browser. Call through a relay on your server (model.baseURL).');
+    return fail(
+      'cors',
+      'This key may not be used from a browser. Call through a relay on your server (model.baseURL).',
+    );
   }
   if (status === 401 || status === 403) {
-    const remedy = 'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.';
+    const remedy =
+      'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.';
     return fail('authentication', remedy, freshKeys && status === 401, 1);
   }
   if (status === 402 || code === 'enforced_spend_limit_reached') {
-    return new AgentError('rate_limited', `${said} The account is out of credit or at its spend limit. Raise it, then retry.`);
+    return new AgentError(
+      'rate_limited',
+      `${said} The account is out of credit or at its spend limit. Raise it, then retry.`,
+    );
   }
   if (status === 429) return fail('rate_limited', 'Too many requests. Wait a little, then retry.', true);
   if (status === 408 || status === 409 || status >= 500) {
@@ -53,7 +60,10 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
     return fail('request_rejected', 'Check that model.baseURL is a model endpoint and that model.id exists there.');
   }
   const history = /thinking` block|\b(images?|pdf)\b/i.test(message) || /^(image|media)_/.test(code ?? '');
-  return fail(history ? 'history_rejected' : 'request_rejected', 'Check the model options and the schemas of the tools.');
+  return fail(
+    history ? 'history_rejected' : 'request_rejected',
+    'Check the model options and the schemas of the tools.',
+  );
 }
 
 function retryAfter(headers?: Headers): number | undefined {
@@ -71,7 +81,8 @@ function retryAfter(headers?: Headers): number | undefined {
  */
 export async function explainNoAnswer(url: string, origin: string, known: boolean): Promise<AgentError> {
   const retry = known ? {} : { times: 2 };
-  const probe = () => fetch(url, { method: 'HEAD', mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) });
+  const probe = () =>
+    fetch(url, { method: 'HEAD', mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) });
   if (!known && new URL(url).origin !== origin && (await probe().catch(() => false))) {
     return transient(
       'cors',

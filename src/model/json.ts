@@ -3,7 +3,9 @@ import type { ToolInput } from '../protocol/content.js';
 /** `JSON.stringify`, with each lone surrogate replaced, since one makes the service reject the whole request. */
 export function toJson(value: unknown): string {
   const json = JSON.stringify(value);
-  return json.includes('\\ud') ? json.replace(/\\(?:ud\w{3}|.)/g, (escape) => (escape.length > 2 ? '\ufffd' : escape)) : json;
+  return json.includes('\\ud')
+    ? json.replace(/\\(?:ud\w{3}|.)/g, (escape) => (escape.length > 2 ? '\ufffd' : escape))
+    : json;
 }
 
 /** Makes a serialiser that works once for each object, so that a step costs only what it adds to the history. */

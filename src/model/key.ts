@@ -8,12 +8,21 @@ export async function resolveKey({ apiKey, baseURL }: ModelConfig, signal: Abort
     if (typeof apiKey === 'function') key = await apiKey(undefined, { signal });
   } catch (error) {
     signal.throwIfAborted();
-    throw new AgentError('authentication', `The model.apiKey function failed (${messageOf(error)}). Sign in again, then retry.`);
+    throw new AgentError(
+      'authentication',
+      `The model.apiKey function failed (${messageOf(error)}). Sign in again, then retry.`,
+    );
   }
   if (!key) {
     if (baseURL) return undefined;
-    throw new AgentError('authentication', 'There is no model to call. Set model.baseURL to your endpoint, or give model.apiKey.');
+    throw new AgentError(
+      'authentication',
+      'There is no model to call. Set model.baseURL to your endpoint, or give model.apiKey.',
+    );
   }
   if (typeof key === 'string' && /^[ -~]+$/.test(key.trim())) return key.trim();
-  throw new AgentError('authentication', 'The API key has characters that no key has. Copy it again, with nothing around it.');
+  throw new AgentError(
+    'authentication',
+    'The API key has characters that no key has. Copy it again, with nothing around it.',
+  );
 }

@@ -17,7 +17,10 @@ export function pageModel(config: ModelConfig, respond: NonNullable<ModelConfig[
         streamed = true;
         onDelta(delta);
       };
-      const reply = await respond({ ...request, maxTokens: request.maxTokens ?? maxTokens.usual }, { signal, emit }).catch((error) => {
+      const reply = await respond(
+        { ...request, maxTokens: request.maxTokens ?? maxTokens.usual },
+        { signal, emit },
+      ).catch((error) => {
         signal.throwIfAborted();
         throw new AgentError('bad_response', `The model.respond function failed: ${messageOf(error)}`);
       });
@@ -25,7 +28,8 @@ export function pageModel(config: ModelConfig, respond: NonNullable<ModelConfig[
         throw new AgentError('bad_response', 'The model.respond function must return { content }, an array of blocks.');
       }
       const { content, stop = content.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn' } = reply;
-      if (!streamed) for (const block of content) if (block.type === 'text') onDelta({ type: 'text', delta: block.text });
+      if (!streamed)
+        for (const block of content) if (block.type === 'text') onDelta({ type: 'text', delta: block.text });
       return { content, stop, usage: { ...NO_USAGE, ...reply.usage } };
     },
   };

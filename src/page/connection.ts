@@ -2,7 +2,14 @@ import { expose, transferHandlers, wrap } from 'comlink';
 import { abortable } from '../protocol/async.js';
 import type { Config, PageCall } from '../protocol/config.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
-import { keepErrorCodes, VERSION, type EventBatch, type Packed, type PageApi, type WorkerApi } from '../protocol/rpc.js';
+import {
+  keepErrorCodes,
+  VERSION,
+  type EventBatch,
+  type Packed,
+  type PageApi,
+  type WorkerApi,
+} from '../protocol/rpc.js';
 import { sourceOf, startWorker, workerBlocked } from './start-worker.js';
 
 type Callback = (input: unknown, call: PageCall) => unknown;
@@ -33,7 +40,10 @@ export class Connection {
       return await abortable(this.#api.then(work), signal);
     } catch (error) {
       if (error instanceof AgentError) throw error;
-      throw new AgentError('invalid_input', `This value cannot be passed to the agent: ${messageOf(error)} Pass plain data.`);
+      throw new AgentError(
+        'invalid_input',
+        `This value cannot be passed to the agent: ${messageOf(error)} Pass plain data.`,
+      );
     }
   }
 
@@ -58,7 +68,9 @@ export class Connection {
   }
 
   close(): void {
-    this.#closed.abort(new AgentError('closed', 'This agent was closed. Create a new one; it can resume unfinished runs.'));
+    this.#closed.abort(
+      new AgentError('closed', 'This agent was closed. Create a new one; it can resume unfinished runs.'),
+    );
     for (const invocation of this.#invocations.values()) invocation.abort();
   }
 
@@ -71,11 +83,19 @@ export class Connection {
       // A blocked worker says so only once, with an empty event.
       const blocked = new Promise<never>((_, reject) => {
         worker.onerror = ({ message }) =>
-          reject(message ? new AgentError('worker_failed', `deeptab's worker failed to start (${message}). Reload, or use a current browser.`) : workerBlocked(this.#assets));
+          reject(
+            message
+              ? new AgentError(
+                  'worker_failed',
+                  `deeptab's worker failed to start (${message}). Reload, or use a current browser.`,
+                )
+              : workerBlocked(this.#assets),
+          );
       });
       signal.throwIfAborted();
       signal.addEventListener('abort', () => worker.terminate());
-      worker.onmessage = ({ data }: MessageEvent<{ batches?: EventBatch[] }>) => data.batches?.forEach((batch) => this.onEvents?.(batch));
+      worker.onmessage = ({ data }: MessageEvent<{ batches?: EventBatch[] }>) =>
+        data.batches?.forEach((batch) => this.onEvents?.(batch));
       keepErrorCodes(transferHandlers);
       const api = wrap(worker) as unknown as WorkerApi;
       expose(this.#offer(api), worker);
@@ -97,7 +117,10 @@ export class Connection {
         const invocation = new AbortController();
         this.#invocations.set(call, invocation);
         try {
-          return await this.#callbacks.get(id)?.(input, { signal: invocation.signal, emit: (delta) => api.emit(call, delta) });
+          return await this.#callbacks.get(id)?.(input, {
+            signal: invocation.signal,
+            emit: (delta) => api.emit(call, delta),
+          });
         } finally {
           this.#invocations.delete(call);
         }

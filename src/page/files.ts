@@ -13,7 +13,9 @@ export function filesHandle(connection: Connection, thread?: string): AgentFiles
     list: (path = WORKSPACE) => connection.call((api) => api.files.list(thread, path)),
     glob: (pattern, path = WORKSPACE) => connection.call((api) => api.files.glob(thread, pattern, path)),
     grep: (pattern, options = {}) =>
-      connection.call((api) => api.files.grep(thread, pattern, typeof options === 'string' ? { path: options } : options)),
+      connection.call((api) =>
+        api.files.grep(thread, pattern, typeof options === 'string' ? { path: options } : options),
+      ),
     remove: (path) => connection.call((api) => api.files.remove(thread, path)),
   };
 }

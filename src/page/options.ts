@@ -20,7 +20,10 @@ export interface ModelOptions {
   /** Default: 1,000,000 for Claude 4.6 and later, else 200,000. */
   contextWindow?: number;
   /** A model that runs on the page, in place of an endpoint. `emit` streams its reply. */
-  respond?: (request: ModelRequest, call: { signal: AbortSignal; emit: (delta: Delta) => void }) => PageModelReply | Promise<PageModelReply>;
+  respond?: (
+    request: ModelRequest,
+    call: { signal: AbortSignal; emit: (delta: Delta) => void },
+  ) => PageModelReply | Promise<PageModelReply>;
 }
 
 /** `true` asks, `false` waives the default prompt, and a function decides from the input. One that throws denies the call. */
@@ -78,7 +81,9 @@ export function toConfig(options: AgentOptions): Config {
     tools,
     builtins: options.builtins,
     subagents: [],
-    interruptOn: Object.fromEntries(Object.entries(options.interruptOn ?? {}).map(([name, rule]) => [name, toInterrupt(name, rule)])),
+    interruptOn: Object.fromEntries(
+      Object.entries(options.interruptOn ?? {}).map(([name, rule]) => [name, toInterrupt(name, rule)]),
+    ),
     permissions: toPermissions(options.permissions),
     mounts: {},
     hooks: {},
@@ -95,10 +100,12 @@ function toUser(user: unknown): string {
 
 export function toModel(model: ModelOptions): ModelConfig {
   const { id = 'claude-sonnet-5-6', provider = 'anthropic', baseURL } = model;
-  if (typeof model !== 'object' || provider !== 'anthropic') throw invalid('model must be an object whose provider is "anthropic".');
+  if (typeof model !== 'object' || provider !== 'anthropic')
+    throw invalid('model must be an object whose provider is "anthropic".');
   for (const key of ['maxTokens', 'contextWindow'] as const) {
     const value = model[key];
-    if (value !== undefined && !(Number.isInteger(value) && value > 0)) throw invalid(`model.${key} must be a positive whole number.`);
+    if (value !== undefined && !(Number.isInteger(value) && value > 0))
+      throw invalid(`model.${key} must be a positive whole number.`);
   }
   return { ...(model as ModelConfig), id, baseURL: baseURL ? absolute(baseURL, 'model.baseURL') : undefined };
 }
@@ -112,9 +119,12 @@ function toInterrupt(name: string, rule: InterruptRule): Config['interruptOn'][s
 /** A rule with a slip in it would protect nothing, so it is refused. */
 export function toPermissions(rules: Permission[] = []): Permission[] {
   for (const [index, { operations, paths, mode = 'allow' }] of rules.entries()) {
-    const all = (list: unknown, form: RegExp) => Array.isArray(list) && list.length && list.every((item) => form.test(item));
+    const all = (list: unknown, form: RegExp) =>
+      Array.isArray(list) && list.length && list.every((item) => form.test(item));
     if (!all(operations, /^(read|write)$/) || !all(paths, /^(\/|\*\*\/)/) || !all([mode], /^(allow|ask|deny)$/)) {
-      throw invalid(`permissions[${index}] needs operations from "read" and "write", paths that start with / or **/, and a mode of "allow", "ask" or "deny".`);
+      throw invalid(
+        `permissions[${index}] needs operations from "read" and "write", paths that start with / or **/, and a mode of "allow", "ask" or "deny".`,
+      );
     }
   }
   return rules;
@@ -123,7 +133,8 @@ export function toPermissions(rules: Permission[] = []): Permission[] {
 function toLimits(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
   for (const [name, value] of Object.entries(given)) {
-    if (!(name in limits)) throw invalid(`There is no limit named ${name}. The limits are ${Object.keys(limits).join(', ')}.`);
+    if (!(name in limits))
+      throw invalid(`There is no limit named ${name}. The limits are ${Object.keys(limits).join(', ')}.`);
     if (value === undefined) continue;
     if (typeof value !== 'number' || !(value >= 0)) throw invalid(`limits.${name} must be a number, 0 or more.`);
     limits[name as keyof Limits] = value;

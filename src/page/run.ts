@@ -26,7 +26,7 @@ export class RunHandle<Output> implements Run<Output> {
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<AgentEvent> {
-    for (let next = 0; next < this.#events.length || !this.#over; ) {
+    for (let next = 0; next < this.#events.length || !this.#over;) {
       if (next < this.#events.length) yield this.#events[next++]!;
       else await this.#more.promise;
     }

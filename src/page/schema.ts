@@ -3,13 +3,20 @@ import { AgentError, messageOf } from '../protocol/errors.js';
 
 type Verdict<Output> =
   | { readonly value: Output; readonly issues?: undefined }
-  | { readonly issues: readonly { readonly message: string; readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined }[] };
+  | {
+      readonly issues: readonly {
+        readonly message: string;
+        readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+      }[];
+    };
 
 /** A Standard Schema that can also give its JSON Schema, as those of Zod 4 and ArkType do. */
 export interface StandardSchema<Output = unknown> {
   readonly '~standard': {
     readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
-    readonly jsonSchema?: { readonly input: (options: { readonly target: 'draft-2020-12' }) => Record<string, unknown> };
+    readonly jsonSchema?: {
+      readonly input: (options: { readonly target: 'draft-2020-12' }) => Record<string, unknown>;
+    };
     readonly types?: { readonly output: Output } | undefined;
   };
 }
@@ -66,21 +73,31 @@ export function compileSchema(schema: Schema, what: string): Compiled {
   let json: JsonSchema;
   try {
     if (standard && !standard.jsonSchema) throw new Error('it cannot give a JSON Schema');
-    const { $schema: _, ...rest } = JSON.parse(JSON.stringify(standard?.jsonSchema?.input({ target: 'draft-2020-12' }) ?? schema)) as JsonSchema;
+    const { $schema: _, ...rest } = JSON.parse(
+      JSON.stringify(standard?.jsonSchema?.input({ target: 'draft-2020-12' }) ?? schema),
+    ) as JsonSchema;
     json = rest;
   } catch (error) {
-    throw new AgentError('invalid_options', `${what} is not usable: ${messageOf(error)}. Give a JSON Schema, or a Standard Schema that converts to one, such as Zod 4's.`);
+    throw new AgentError(
+      'invalid_options',
+      `${what} is not usable: ${messageOf(error)}. Give a JSON Schema, or a Standard Schema that converts to one, such as Zod 4's.`,
+    );
   }
   if (!standard) return { json, parse: async (value) => value };
 
   const describe = ({ issues }: Verdict<unknown>) =>
-    issues?.map(({ path = [], message }) => [...path.map((step) => String(typeof step === 'object' ? step.key : step)), message].join(': ')).join('; ');
+    issues
+      ?.map(({ path = [], message }) =>
+        [...path.map((step) => String(typeof step === 'object' ? step.key : step)), message].join(': '),
+      )
+      .join('; ');
   return {
     json,
     check: async (value) => describe(await standard.validate(value)),
     async parse(value) {
       const verdict = await standard.validate(value);
-      if (verdict.issues) throw new AgentError('invalid_output', `The value does not fit ${what}: ${describe(verdict)}`);
+      if (verdict.issues)
+        throw new AgentError('invalid_output', `The value does not fit ${what}: ${describe(verdict)}`);
       return verdict.value;
     },
   };

@@ -13,7 +13,10 @@ interface UrlPolicy {
 
 /** A page may forbid a second policy of the same name, so every copy of deeptab on it shares one. */
 const POLICY = Symbol.for('deeptab.policy');
-const scope = globalThis as { [POLICY]?: UrlPolicy; trustedTypes?: { createPolicy(name: string, rules: UrlPolicy): UrlPolicy } };
+const scope = globalThis as {
+  [POLICY]?: UrlPolicy;
+  trustedTypes?: { createPolicy(name: string, rules: UrlPolicy): UrlPolicy };
+};
 
 export async function sourceOf(name: ChunkName | 'worker'): Promise<string> {
   return (await SOURCES[name]()).default;
@@ -24,9 +27,14 @@ export async function startWorker(assets: string | undefined): Promise<Worker> {
   const source = assets
     ? ''
     : await sourceOf('worker').catch((error) => {
-        throw new AgentError('unreachable', `deeptab's worker could not be downloaded (${messageOf(error)}). Check the connection, then reload.`);
+        throw new AgentError(
+          'unreachable',
+          `deeptab's worker could not be downloaded (${messageOf(error)}). Check the connection, then reload.`,
+        );
       });
-  const url = assets ? `${assets}assets/worker.js` : URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+  const url = assets
+    ? `${assets}assets/worker.js`
+    : URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
   try {
     return new Worker(trusted(url), { name: 'deeptab' });
   } catch (error) {
@@ -50,5 +58,8 @@ export function workerBlocked(assets: string | undefined, detail?: string): Agen
     ? `Check that ${assets} is on this page's origin and holds a copy of deeptab's dist folder, and that the Content-Security-Policy allows worker-src 'self'.`
     : "The page's Content-Security-Policy must allow blob: in worker-src and script-src. Or host a copy of deeptab's dist folder on this origin and set the assets option (data-assets) to its URL.";
   const types = detail && /trusted/i.test(detail) ? ' Under Trusted Types, allow the policy named deeptab.' : '';
-  return new AgentError('worker_blocked', `The browser blocked deeptab's worker${detail ? ` (${detail})` : ''}. ${remedy}${types}`);
+  return new AgentError(
+    'worker_blocked',
+    `The browser blocked deeptab's worker${detail ? ` (${detail})` : ''}. ${remedy}${types}`,
+  );
 }

@@ -10,7 +10,10 @@ import { RunHandle } from './run.js';
 /** A handle holds no state of its own, so any number may stand for one thread. */
 export function threadHandle(connection: Connection, hub: Hub, id: string): Thread {
   if (typeof id !== 'string' || !/^\P{Cc}{1,256}$/u.test(id)) {
-    throw new AgentError('invalid_input', 'A thread id must be text of 1 to 256 characters, with no control characters.');
+    throw new AgentError(
+      'invalid_input',
+      'A thread id must be text of 1 to 256 characters, with no control characters.',
+    );
   }
   const stop = () => connection.call((api) => api.threads.stop(id));
 
@@ -23,7 +26,8 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
 
   async function send(runId: number, text: string, { files = [], signal }: SendOptions): Promise<RunResult> {
     const input: UserInput = { text, files: Array.from(files) };
-    if (!input.files.every((file) => file instanceof File)) throw new AgentError('invalid_input', 'files must be File objects.');
+    if (!input.files.every((file) => file instanceof File))
+      throw new AgentError('invalid_input', 'files must be File objects.');
     if (typeof text !== 'string' || !(text.trim() || input.files.length)) {
       throw new AgentError('invalid_input', 'The message is empty. Send some text, or attach a file.');
     }
@@ -60,5 +64,8 @@ function checked(decision: Decision): Decision {
   if (type === 'approve' || type === 'reject') return decision;
   if (decision?.type === 'edit' && decision.input && typeof decision.input === 'object') return decision;
   if (decision?.type === 'respond' && typeof decision.message === 'string') return decision;
-  throw new AgentError('invalid_input', 'A decision has the type "approve", "reject", "edit" (with input) or "respond" (with message).');
+  throw new AgentError(
+    'invalid_input',
+    'A decision has the type "approve", "reject", "edit" (with input) or "respond" (with message).',
+  );
 }

@@ -34,8 +34,10 @@ export function tool<const S extends Schema>(definition: Tool<Infer<S>> & { inpu
 export function toSiteTool(tool: Tool): SiteTool {
   const { name, description, input = { type: 'object', properties: {} }, readOnly = false } = tool;
   const refuse = (fault: string) => new AgentError('invalid_options', `The tool ${JSON.stringify(name)} ${fault}.`);
-  if (typeof name !== 'string' || !/^[\w-]{1,128}$/.test(name)) throw refuse('needs a name of 1 to 128 letters, digits, _ and -');
-  if (typeof description !== 'string' || typeof tool.run !== 'function') throw refuse('needs a description and a run function');
+  if (typeof name !== 'string' || !/^[\w-]{1,128}$/.test(name))
+    throw refuse('needs a name of 1 to 128 letters, digits, _ and -');
+  if (typeof description !== 'string' || typeof tool.run !== 'function')
+    throw refuse('needs a description and a run function');
   const { json, check, parse } = compileSchema(input, `The input of ${name}`);
   if (json.type !== 'object' || json.oneOf || json.anyOf || json.allOf) {
     throw refuse('needs an input schema of type "object", with no oneOf, anyOf or allOf at its top');
@@ -46,7 +48,8 @@ export function toSiteTool(tool: Tool): SiteTool {
     spec: { name, description, input_schema: json },
     readOnly: readOnly === true,
     check,
-    run: async ({ input, callId }, call) => toContent(await tool.run(await parse(input), { callId, signal: call!.signal! })),
+    run: async ({ input, callId }, call) =>
+      toContent(await tool.run(await parse(input), { callId, signal: call!.signal! })),
   };
 }
 

@@ -78,9 +78,7 @@ export interface SiteBackend {
 }
 
 export type MountConfig =
-  | { type: 'memory' }
-  | { type: 'folder'; handle: FileSystemDirectoryHandle }
-  | { type: 'site'; backend: SiteBackend };
+  { type: 'memory' } | { type: 'folder'; handle: FileSystemDirectoryHandle } | { type: 'site'; backend: SiteBackend };
 
 /** The options of `createAgent`, checked, with defaults filled in and URLs made absolute. */
 export interface Config {

@@ -88,8 +88,17 @@ export type Entry =
       format?: JsonSchema;
       effects?: Effects;
     }
-  | /** Something for the model alone, delivered like a message. */ { type: 'note'; content: Content; effects?: Effects; correction?: true }
-  | /** Makes a user turn of the results so far, the inbox and the news. */ { type: 'turn'; news?: string; known?: Known }
+  | /** Something for the model alone, delivered like a message. */ {
+      type: 'note';
+      content: Content;
+      effects?: Effects;
+      correction?: true;
+    }
+  | /** Makes a user turn of the results so far, the inbox and the news. */ {
+      type: 'turn';
+      news?: string;
+      known?: Known;
+    }
   | { type: 'assistant'; content: Block[]; stop: string; usage: Usage }
   | /** Tokens spent on something other than a stored reply. */ { type: 'usage'; usage: Usage }
   | ({ type: 'ask' } & Ask)

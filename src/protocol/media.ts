@@ -19,9 +19,13 @@ export function toMedia(bytes: Uint8Array, name: string): MediaBlock | undefined
   if (!media_type) return undefined;
   const type = media_type.startsWith('image') ? 'image' : 'document';
   if (bytes.length > MOST_BYTES[type]) {
-    throw new AgentError('limit_exceeded', `${name} has ${bytes.length} bytes, and the model takes at most ${MOST_BYTES[type]}. Use a smaller copy.`);
+    throw new AgentError(
+      'limit_exceeded',
+      `${name} has ${bytes.length} bytes, and the model takes at most ${MOST_BYTES[type]}. Use a smaller copy.`,
+    );
   }
   let binary = '';
-  for (let at = 0; at < bytes.length; at += 8192) binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192));
+  for (let at = 0; at < bytes.length; at += 8192)
+    binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192));
   return { type, source: { type: 'base64', media_type, data: btoa(binary) } };
 }

@@ -65,7 +65,8 @@ export class Blobs {
       const orphans = new Set<string>();
       for await (const name of directory.keys()) orphans.add(name);
       if (!orphans.size) return;
-      for (const key of await this.#db.read(['files'], (tx) => tx.objectStore('files').getAllKeys())) orphans.delete(key[4]);
+      for (const key of await this.#db.read(['files'], (tx) => tx.objectStore('files').getAllKeys()))
+        orphans.delete(key[4]);
       await this.remove([...orphans]);
     });
   }
@@ -78,7 +79,8 @@ async function writeFile(file: FileSystemFileHandle, data: Bytes | Blob): Promis
   };
   try {
     if (data instanceof Blob) {
-      for (let at = 0; at < data.size; at += SLICE) write(new Uint8Array(await data.slice(at, at + SLICE).arrayBuffer()));
+      for (let at = 0; at < data.size; at += SLICE)
+        write(new Uint8Array(await data.slice(at, at + SLICE).arrayBuffer()));
     } else write(data);
     access.flush();
   } finally {

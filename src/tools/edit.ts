@@ -13,10 +13,14 @@ export function replaceText(text: string, from: string, to: string, all: boolean
   const stride = all ? sought.length : 1;
   for (let at = plain.indexOf(sought); at >= 0; at = plain.indexOf(sought, at + stride)) starts.push(at);
   if (!starts.length) {
-    throw new Error('old_string is not in the file. Read the file again and copy the text exactly, without line numbers.');
+    throw new Error(
+      'old_string is not in the file. Read the file again and copy the text exactly, without line numbers.',
+    );
   }
   if (starts.length > 1 && !all) {
-    throw new Error(`old_string occurs ${starts.length} times. Include more of the text around it, or set replace_all.`);
+    throw new Error(
+      `old_string occurs ${starts.length} times. Include more of the text around it, or set replace_all.`,
+    );
   }
 
   // Maps rising positions in `plain` to positions in `text`.

@@ -12,16 +12,24 @@ export const ls = defineTool<{ path?: string }>({
   kind: 'read',
   async run({ path }, { files }) {
     const found = await listOrThrow(files, normalize(path || WORKSPACE), false);
-    const lines = found.map(({ path, type, size }) => (type === 'directory' ? `${path}/` : size ? `${path} (${size} bytes)` : path));
+    const lines = found.map(({ path, type, size }) =>
+      type === 'directory' ? `${path}/` : size ? `${path} (${size} bytes)` : path,
+    );
     return lines.join('\n') || '(The directory is empty.)';
   },
 });
 
 export const globFiles = defineTool<{ pattern: string; path?: string }>({
-  spec: spec('glob', 'Find files by a pattern such as **/*.md, under path (default /workspace).', { pattern: STRING, path: STRING }, 'pattern'),
+  spec: spec(
+    'glob',
+    'Find files by a pattern such as **/*.md, under path (default /workspace).',
+    { pattern: STRING, path: STRING },
+    'pattern',
+  ),
   kind: 'read',
   run: async ({ pattern, path }, { files }) =>
-    (await glob(files, pattern, path || WORKSPACE)).join('\n') || 'No files match. * stays in one directory; **/ goes into all.',
+    (await glob(files, pattern, path || WORKSPACE)).join('\n') ||
+    'No files match. * stays in one directory; **/ goes into all.',
 });
 
 interface GrepInput {
@@ -51,7 +59,13 @@ export function grepFiles(compile: CompileRegex): Tool {
     async run({ pattern, path, glob, output_mode = 'content', max_count }, { files, signal }) {
       const most = max_count ?? (output_mode === 'count' ? Infinity : 1000);
       const firstOnly = output_mode === 'files_with_matches';
-      const found = await grep(files, compile, pattern, { path: path || WORKSPACE, glob, maxCount: most + 1, firstOnly, signal });
+      const found = await grep(files, compile, pattern, {
+        path: path || WORKSPACE,
+        glob,
+        maxCount: most + 1,
+        firstOnly,
+        signal,
+      });
       const matches = found.matches.slice(0, most);
       const counts = new Map<string, number>();
       for (const { path } of matches) counts.set(path, (counts.get(path) ?? 0) + 1);
@@ -59,8 +73,10 @@ export function grepFiles(compile: CompileRegex): Tool {
         output_mode === 'content'
           ? matches.map(({ path, line, text }) => `${path}:${line}: ${excerpt(text, pattern)}`)
           : Array.from(counts, ([path, count]) => (firstOnly ? path : `${path}: ${count}`));
-      if (!matches.length) lines.push(found.badRegex ? `No matches as plain text. As a regex: ${found.badRegex}` : 'No matches.');
-      if (found.matches.length > most) lines.push(`[Stopped at ${most} matches. Narrow the search, or raise max_count.]`);
+      if (!matches.length)
+        lines.push(found.badRegex ? `No matches as plain text. As a regex: ${found.badRegex}` : 'No matches.');
+      if (found.matches.length > most)
+        lines.push(`[Stopped at ${most} matches. Narrow the search, or raise max_count.]`);
       return { content: lines.join('\n'), outside: matches.some(({ path }) => !isWithin(path, '/memories')) };
     },
   });

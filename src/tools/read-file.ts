@@ -28,7 +28,9 @@ export const readFile = defineTool<Input>({
     const media = toMedia(bytes, path);
     if (media) return { content: [media], outside };
     if (isBinary(bytes)) {
-      throw new Error(`${path} (${bytes.length} bytes) is not UTF-8 text, a PDF, or a PNG, JPEG, GIF or WebP image. It is binary or UTF-16.`);
+      throw new Error(
+        `${path} (${bytes.length} bytes) is not UTF-8 text, a PDF, or a PNG, JPEG, GIF or WebP image. It is binary or UTF-16.`,
+      );
     }
     // The width must not depend on the other calls of the reply, or offsets would shift between pages.
     const width = Math.max(100, roomFor(session.profile.model, session.run.limits) >> 1);
@@ -53,12 +55,18 @@ function page(bytes: Uint8Array, offset: number, limit: number, width: number, r
   if (!total) return '(The file is empty.)';
   if (!shown.length) throw new Error(`offset ${offset} is past the end of the file, which has ${total} lines.`);
   const next = offset + shown.length;
-  if (split) shown.push('[A very long line is shown in parts, such as 7.1 and 7.2. offset and limit count each part as a line.]');
+  if (split)
+    shown.push(
+      '[A very long line is shown in parts, such as 7.1 and 7.2. offset and limit count each part as a line.]',
+    );
   if (next < total) shown.push(`[${total - next} more lines. Continue with offset=${next}.]`);
   return shown.join('\n');
 }
 
-function* rows(bytes: Uint8Array, width: number): Iterable<{ label: string; start: number; end: number; part: boolean }> {
+function* rows(
+  bytes: Uint8Array,
+  width: number,
+): Iterable<{ label: string; start: number; end: number; part: boolean }> {
   for (let start = 0, line = 1; start < bytes.length; line++) {
     const lineEnd = (bytes.indexOf(10, start) + 1 || bytes.length + 1) - 1;
     const part = lineEnd - start > width;

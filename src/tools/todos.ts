@@ -8,10 +8,18 @@ const TODO = {
 };
 
 export const writeTodos = defineTool<{ todos: Todo[] }>({
-  spec: spec('write_todos', 'Replace your plan, which the user sees. Send the whole list.', { todos: { type: 'array', items: TODO } }, 'todos'),
+  spec: spec(
+    'write_todos',
+    'Replace your plan, which the user sees. Send the whole list.',
+    { todos: { type: 'array', items: TODO } },
+    'todos',
+  ),
   kind: 'read',
   async run({ todos }) {
     const done = todos.filter(({ status }) => status === 'completed').length;
-    return { content: `Plan saved: ${done} of ${todos.length} done.`, todos: todos.map(({ content, status }) => ({ content, status })) };
+    return {
+      content: `Plan saved: ${done} of ${todos.length} done.`,
+      todos: todos.map(({ content, status }) => ({ content, status })),
+    };
   },
 });

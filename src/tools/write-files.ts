@@ -8,7 +8,13 @@ import { replaceText } from './edit.js';
 const writes = ({ file_path }: { file_path: string }): Access[] => [{ operation: 'write', path: normalize(file_path) }];
 
 export const writeFile = defineTool<{ file_path: string; content: string }>({
-  spec: spec('write_file', 'Create or overwrite a text file. Directories are made as needed.', { file_path: STRING, content: STRING }, 'file_path', 'content'),
+  spec: spec(
+    'write_file',
+    'Create or overwrite a text file. Directories are made as needed.',
+    { file_path: STRING, content: STRING },
+    'file_path',
+    'content',
+  ),
   kind: 'write',
   accesses: writes,
   run: ({ file_path, content }, { change }) =>
@@ -18,7 +24,12 @@ export const writeFile = defineTool<{ file_path: string; content: string }>({
     }),
 });
 
-export const editFile = defineTool<{ file_path: string; old_string: string; new_string: string; replace_all?: boolean }>({
+export const editFile = defineTool<{
+  file_path: string;
+  old_string: string;
+  new_string: string;
+  replace_all?: boolean;
+}>({
   spec: spec(
     'edit_file',
     'Replace exact text in a file. old_string must occur once, unless replace_all. Leave out line numbers.',
@@ -32,8 +43,16 @@ export const editFile = defineTool<{ file_path: string; old_string: string; new_
   run: ({ file_path, old_string, new_string, replace_all = false }, { files, change }) =>
     change(async () => {
       const path = normalize(file_path);
-      const { text, count } = replaceText(exactText(await readOrThrow(files, path), path), old_string, new_string, replace_all);
-      return { changes: [{ path, data: encode(text) }], content: `Made ${count} replacement${count > 1 ? 's' : ''} in ${path}.` };
+      const { text, count } = replaceText(
+        exactText(await readOrThrow(files, path), path),
+        old_string,
+        new_string,
+        replace_all,
+      );
+      return {
+        changes: [{ path, data: encode(text) }],
+        content: `Made ${count} replacement${count > 1 ? 's' : ''} in ${path}.`,
+      };
     }),
 });
 

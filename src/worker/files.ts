@@ -18,7 +18,8 @@ const SWEEP_AFTER_MS = 2000;
 /** Stands at `/tmp` where no thread is named. */
 const noTmp: Backend = {
   ...memoryBackend(),
-  write: () => Promise.reject(new AgentError('invalid_path', '/tmp belongs to a thread. Use thread.files, or /workspace.')),
+  write: () =>
+    Promise.reject(new AgentError('invalid_path', '/tmp belongs to a thread. Use thread.files, or /workspace.')),
 };
 
 export interface Storage {
@@ -60,10 +61,14 @@ export function filesApi({ tree, writing }: Storage, compile: CompileRegex): Fil
   return {
     read,
     readText: async (thread, path) => decode(await read(thread, path)),
-    write: (thread, files) => change(tree(thread), async () => files.map(([path, data]) => ({ path: normalize(path), data: toStorable(data) }))),
+    write: (thread, files) =>
+      change(tree(thread), async () =>
+        files.map(([path, data]) => ({ path: normalize(path), data: toStorable(data) })),
+      ),
     list: (thread, path) => listOrThrow(tree(thread), normalize(path), false),
     glob: (thread, pattern, path) => glob(tree(thread), pattern, path),
     grep: async (thread, pattern, options) => (await grep(tree(thread), compile, pattern, options)).matches,
-    remove: (thread, path) => change(tree(thread), async () => [{ path: (await statOrThrow(tree(thread), normalize(path))).path, data: null }]),
+    remove: (thread, path) =>
+      change(tree(thread), async () => [{ path: (await statOrThrow(tree(thread), normalize(path))).path, data: null }]),
   };
 }

@@ -8,7 +8,10 @@ const api: Partial<WorkerApi> = {
   emit,
   async start(config, version) {
     if (version !== VERSION) {
-      throw new AgentError('worker_failed', `The page has deeptab ${version}, but the assets folder has ${VERSION}. Copy dist there again.`);
+      throw new AgentError(
+        'worker_failed',
+        `The page has deeptab ${version}, but the assets folder has ${VERSION}. Copy dist there again.`,
+      );
     }
     Object.assign(api, await startServices(unpack(config)));
   },

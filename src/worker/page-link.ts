@@ -27,7 +27,13 @@ export function publish(batch: EventBatch): void {
 
 function append(events: AgentEvent[], event: AgentEvent): void {
   const last = events.at(-1);
-  if (last && 'delta' in last && 'delta' in event && last.type === event.type && last.parentCallId === event.parentCallId) {
+  if (
+    last &&
+    'delta' in last &&
+    'delta' in event &&
+    last.type === event.type &&
+    last.parentCallId === event.parentCallId
+  ) {
     last.delta += event.delta;
   } else events.push(event);
 }
@@ -43,7 +49,9 @@ export function flush(): void {
 /** Puts a function that calls the page in each slot. The page has heard all earlier events by the time that it is called. */
 export function unpack<T>({ data, slots }: Packed<T>): T {
   for (const [path, id] of slots) {
-    const holder = path.slice(0, -1).reduce((value, key) => value[key] as Record<string, unknown>, data as Record<string, unknown>);
+    const holder = path
+      .slice(0, -1)
+      .reduce((value, key) => value[key] as Record<string, unknown>, data as Record<string, unknown>);
     holder[path.at(-1)!] = (input: unknown, options?: PageCall) => invoke(id, input, options);
   }
   return data;

@@ -29,7 +29,8 @@ export async function startServices(config: Config): Promise<Services> {
   const compile: CompileRegex = async (pattern) => (await load('regex')).compile(pattern);
   const localFolders = Object.keys(config.mounts).filter((path) => config.mounts[path]!.type === 'folder');
 
-  const modelOf = (model: ModelConfig) => (model.respond ? pageModel(model, model.respond) : anthropicModel(model, config.origin));
+  const modelOf = (model: ModelConfig) =>
+    model.respond ? pageModel(model, model.respond) : anthropicModel(model, config.origin);
   const model = modelOf(config.model);
   const builtins = [writeTodos, ls, readFile, writeFile, editFile, deleteFile, globFiles, grepFiles(compile)].filter(
     ({ spec }) => config.builtins?.includes(spec.name) ?? true,
@@ -62,7 +63,11 @@ export async function startServices(config: Config): Promise<Services> {
     threads: {
       list: () => threads.list(),
       run: (id, runId, input) =>
-        threads.run(id, runId, input && (() => prepareMessage(unpack(input), surroundings(id), profile, async () => undefined))),
+        threads.run(
+          id,
+          runId,
+          input && (() => prepareMessage(unpack(input), surroundings(id), profile, async () => undefined)),
+        ),
       decide: (...args) => threads.decide(...args),
       stop: (id) => threads.stop(id),
       messages: (...args) => threads.messages(...args),

@@ -6,12 +6,17 @@ import { startSite } from '../support/site.js';
 const last = (sim) => sim.requests.at(-1).body;
 const streamed = (events, type = 'text') => {
   const kept = events.slice(events.findLastIndex((event) => event.type === 'discard') + 1);
-  return ofType(kept, type).map(({ delta }) => delta).join('');
+  return ofType(kept, type)
+    .map(({ delta }) => delta)
+    .join('');
 };
 
 test('streams thinking and text, and totals the usage of a run that reads from the cache', async ({ page, sim }) => {
   const todos = [{ content: 'Greet', status: 'in_progress' }];
-  sim.reply({ thinking: 'A plan first.', ...call('write_todos', { todos }) }, { text: 'Hello, 🌱 world.', chunkSize: 3 });
+  sim.reply(
+    { thinking: 'A plan first.', ...call('write_todos', { todos }) },
+    { text: 'Hello, 🌱 world.', chunkSize: 3 },
+  );
   const { events, result } = await ask(page);
 
   expect(result).toMatchObject({ status: 'done', text: 'Hello, 🌱 world.' });
@@ -30,14 +35,24 @@ test('streams thinking and text, and totals the usage of a run that reads from t
 });
 
 test('after a reload the transcript is there, and the next request extends the last', async ({ page, sim }) => {
-  sim.reply({ thinking: 'Hm.', ...call('write_file', { file_path: 'a.txt', content: 'one' }, 'w') }, 'Written.', 'Again.');
+  sim.reply(
+    { thinking: 'Hm.', ...call('write_file', { file_path: 'a.txt', content: 'one' }, 'w') },
+    'Written.',
+    'Again.',
+  );
   await ask(page, 'Write');
   await page.reload();
   await ask(page, 'More');
 
   expect(extendsRequest(sim.requests[1], sim.requests[2])).toBe(true);
   const messages = await page.evaluate(() => agent.thread('t').messages());
-  expect(messages.map(({ role, text }) => `${role}:${text}`)).toEqual(['user:Write', 'assistant:', 'assistant:Written.', 'user:More', 'assistant:Again.']);
+  expect(messages.map(({ role, text }) => `${role}:${text}`)).toEqual([
+    'user:Write',
+    'assistant:',
+    'assistant:Written.',
+    'user:More',
+    'assistant:Again.',
+  ]);
   expect(messages[1].parts[1]).toMatchObject({ type: 'tool', callId: 'w', result: { isError: false } });
   const earlier = await page.evaluate((before) => agent.thread('t').messages({ before, limit: 1 }), messages[2].id);
   expect(earlier).toEqual([messages[1]]);
@@ -54,7 +69,10 @@ test('a change of configuration starts an epoch without the earlier thinking', a
 
 describe('stop reasons', () => {
   test('a call cut by max_tokens never runs', async ({ page, sim }) => {
-    sim.reply({ calls: [{ name: 'write_file', json: '{"file_path":"a.txt","content":"hal' }], stop: 'max_tokens' }, 'Sorry.');
+    sim.reply(
+      { calls: [{ name: 'write_file', json: '{"file_path":"a.txt","content":"hal' }], stop: 'max_tokens' },
+      'Sorry.',
+    );
     expect((await ask(page)).result.status).toBe('done');
     expect(toolResults(last(sim))).toMatchObject([{ isError: true, text: expect.stringContaining('output limit') }]);
     expect(await page.evaluate(() => agent.files.list())).toEqual([]);
@@ -75,7 +93,15 @@ describe('stop reasons', () => {
 
   test('a refusal discards its output and runs nothing', async ({ page, sim }) => {
     const write = call('write_file', { file_path: 'a', content: 'x' });
-    sim.reply({ text: 'Sure', ...write, stop: 'refusal', stopDetails: { type: 'refusal', category: 'cyber', explanation: 'No.' } }, 'Fine.');
+    sim.reply(
+      {
+        text: 'Sure',
+        ...write,
+        stop: 'refusal',
+        stopDetails: { type: 'refusal', category: 'cyber', explanation: 'No.' },
+      },
+      'Fine.',
+    );
     const { events, result } = await ask(page);
     expect(result).toMatchObject({ status: 'refused', text: '', detail: 'No.' });
     expect(streamed(events)).toBe('');
@@ -90,30 +116,41 @@ describe('stop reasons', () => {
     expect(sim.requests).toHaveLength(10);
   });
 
-  test.for(['schema_enforcement_failed', 'something_new', 'end_turn'])('no call runs after %s', async (stop, { page, sim }) => {
-    sim.reply({ ...call('write_file', { file_path: 'a', content: 'x' }), stop });
-    sim.respond(() => 'Next.');
-    await ask(page);
-    expect(await page.evaluate(() => agent.files.list())).toEqual([]);
-    expect((await ask(page)).result.text).toBe('Next.');
-  });
+  test.for(['schema_enforcement_failed', 'something_new', 'end_turn'])(
+    'no call runs after %s',
+    async (stop, { page, sim }) => {
+      sim.reply({ ...call('write_file', { file_path: 'a', content: 'x' }), stop });
+      sim.respond(() => 'Next.');
+      await ask(page);
+      expect(await page.evaluate(() => agent.files.list())).toEqual([]);
+      expect((await ask(page)).result.text).toBe('Next.');
+    },
+  );
 
-  test('an empty reply, blank text, a repeated call id and a lone surrogate leave the thread usable', async ({ page, sim }) => {
+  test('an empty reply, blank text, a repeated call id and a lone surrogate leave the thread usable', async ({
+    page,
+    sim,
+  }) => {
     sim.reply({ content: [] }, { text: '\n', ...call('ls', {}, 'same') }, call('ls', {}, 'same'), 'Fine.');
     expect((await ask(page)).result).toMatchObject({ status: 'done', text: '' });
-    expect(await page.evaluate(() => agent.thread('t').send('cut \ud83c and \\ud83c').result)).toMatchObject({ text: 'Fine.' });
+    expect(await page.evaluate(() => agent.thread('t').send('cut \ud83c and \\ud83c').result)).toMatchObject({
+      text: 'Fine.',
+    });
     expect(lastUserText(sim.requests[1])).toContain('cut \ufffd and \\ud83c');
   });
 });
 
 describe('failures', () => {
-  test.for(['error-event', 'drop', 'close'])('a stream that ends in %s is retried, and its call is not run', async (type, { page, sim }) => {
-    sim.reply({ text: 'Lost', ...call('write_file', { file_path: 'a', content: 'x' }), fault: { type } }, 'Kept.');
-    const { events, result } = await ask(page);
-    expect(ofType(events, 'retry')).toMatchObject([{ attempt: 1 }]);
-    expect([result.text, streamed(events)]).toEqual(['Kept.', 'Kept.']);
-    expect(await page.evaluate(() => agent.files.list())).toEqual([]);
-  });
+  test.for(['error-event', 'drop', 'close'])(
+    'a stream that ends in %s is retried, and its call is not run',
+    async (type, { page, sim }) => {
+      sim.reply({ text: 'Lost', ...call('write_file', { file_path: 'a', content: 'x' }), fault: { type } }, 'Kept.');
+      const { events, result } = await ask(page);
+      expect(ofType(events, 'retry')).toMatchObject([{ attempt: 1 }]);
+      expect([result.text, streamed(events)]).toEqual(['Kept.', 'Kept.']);
+      expect(await page.evaluate(() => agent.files.list())).toEqual([]);
+    },
+  );
 
   test('waits as long as retry-after says, fails when retries run out, and resumes', async ({ page, sim }) => {
     const busy = { fault: { type: 'status', status: 429, headers: { 'retry-after-ms': '7' } } };
@@ -121,7 +158,10 @@ describe('failures', () => {
     const { events, error } = await ask(page, 'Go', { limits: { retries: 2 } });
     expect(ofType(events, 'retry').map(({ delayMs }) => delayMs)).toEqual([7, 7]);
     expect(error).toMatchObject({ name: 'AgentError', code: 'rate_limited' });
-    expect(await page.evaluate(() => agent.thread('t').state())).toMatchObject({ status: 'failed', error: { code: 'rate_limited' } });
+    expect(await page.evaluate(() => agent.thread('t').state())).toMatchObject({
+      status: 'failed',
+      error: { code: 'rate_limited' },
+    });
     expect((await page.evaluate(() => agent.thread('t').resume().result)).text).toBe('At last.');
     expect(last(sim).messages).toHaveLength(1);
   });
@@ -134,7 +174,10 @@ describe('failures', () => {
 
   test('an HTML page is named as such', async ({ page, sim }) => {
     sim.respond(() => ({ fault: { type: 'html' } }));
-    expect((await ask(page)).error).toMatchObject({ code: 'bad_response', message: expect.stringContaining('HTML page') });
+    expect((await ask(page)).error).toMatchObject({
+      code: 'bad_response',
+      message: expect.stringContaining('HTML page'),
+    });
   });
 
   test('an endpoint that is down is told from one that lacks CORS', async ({ page, site }) => {
@@ -146,11 +189,18 @@ describe('failures', () => {
     expect(down.error).toMatchObject({ code: 'unreachable', message: expect.stringContaining('model.baseURL') });
   });
 
-  test('a worker that the page forbids names the policy, and self-hosted assets mend it', async ({ page, site, sim }) => {
+  test('a worker that the page forbids names the policy, and self-hosted assets mend it', async ({
+    page,
+    site,
+    sim,
+  }) => {
     const headers = { 'content-security-policy': `default-src 'self'; connect-src 'self' ${sim.url}` };
     site.routes['/'] = { headers, body: '<!doctype html><title>Strict</title>' };
     await page.reload();
-    expect((await ask(page)).error).toMatchObject({ code: 'worker_blocked', message: expect.stringContaining('worker-src') });
+    expect((await ask(page)).error).toMatchObject({
+      code: 'worker_blocked',
+      message: expect.stringContaining('worker-src'),
+    });
     expect((await ask(page, 'Go', { assets: '/missing/' })).error.message).toContain('/missing/');
     sim.reply(call('grep', { pattern: 'a+' }), 'Self-hosted.');
     expect((await ask(page, 'Go', { assets: '/dist' })).result.text).toBe('Self-hosted.');
@@ -214,7 +264,13 @@ test('deleting a thread stops it and erases it with its /tmp', async ({ page, si
       before = await thread.files.glob('/tmp/**');
       await thread.delete();
     });
-    return [before, await thread.files.glob('/tmp/**'), await agent.threads(), await thread.messages(), (await thread.state()).status];
+    return [
+      before,
+      await thread.files.glob('/tmp/**'),
+      await agent.threads(),
+      await thread.messages(),
+      (await thread.state()).status,
+    ];
   });
   expect(after).toEqual([['/tmp/a'], [], [], [], 'new']);
 });

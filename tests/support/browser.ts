@@ -7,7 +7,11 @@ import { startSite } from './site.js';
 /** No name resolves, so a test can reach nothing but loopback. `insecure.test` is loopback as a plain-http origin. */
 export const CHROMIUM = {
   executablePath: findChromium(),
-  args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  args: [
+    '--disable-gpu',
+    '--disable-quic',
+    '--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ],
 };
 
 /**
@@ -21,7 +25,8 @@ export function helpers(baseURL) {
   window.start = async (options = {}) => {
     // A script element, because Vitest would rewrite an import() here.
     const script = Object.assign(document.createElement('script'), { type: 'module', src: '/load.js' });
-    if (!window.deeptab) await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+    if (!window.deeptab)
+      await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
     window.agent = deeptab.createAgent({ ...options, model: { baseURL, ...options.model } });
   };
   window.failure = (promise) => promise.then(() => 'no failure', plain);

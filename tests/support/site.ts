@@ -4,7 +4,14 @@ import { extname, join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
 
-const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.html': 'text/html', '.json': 'application/json', '.css': 'text/css', '.wasm': 'application/wasm' };
+const TYPES = {
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.html': 'text/html',
+  '.json': 'application/json',
+  '.css': 'text/css',
+  '.wasm': 'application/wasm',
+};
 
 /**
  * A static site on loopback, with open CORS. `/dist/` is the built package and `/` an empty page.
@@ -17,7 +24,8 @@ export async function startSite({ routes = {}, folders = {} } = {}) {
 
   async function find(path) {
     if (path in routes) return routes[path];
-    if (path === '/') return '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><title>Test</title><body>';
+    if (path === '/')
+      return '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><title>Test</title><body>';
     const prefix = Object.keys(served).find((start) => path.startsWith(start));
     return prefix && readFile(join(served[prefix], path.slice(prefix.length))).catch(() => undefined);
   }
@@ -27,7 +35,11 @@ export async function startSite({ routes = {}, folders = {} } = {}) {
     hits.push(path);
     const found = (await find(path)) ?? { status: 404, body: 'Not found' };
     if (typeof found === 'function') return found(request, response);
-    const { status = 200, headers, body } = typeof found === 'string' || found instanceof Uint8Array ? { body: found } : found;
+    const {
+      status = 200,
+      headers,
+      body,
+    } = typeof found === 'string' || found instanceof Uint8Array ? { body: found } : found;
     const type = path.endsWith('/') ? 'text/html' : (TYPES[extname(path)] ?? 'application/octet-stream');
     response.writeHead(status, { 'content-type': type, 'access-control-allow-origin': '*', ...headers }).end(body);
   });
