@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'vite';
+import { shrinkChat } from './shrink-chat.js';
 import { trim } from './trim.js';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -25,7 +26,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
-    plugins: [trim, assetText],
+    plugins: [trim, assetText, shrinkChat],
     define: { DEEPTAB_VERSION: JSON.stringify(version) },
     ssr: { noExternal: true },
     build: {
@@ -53,6 +54,9 @@ await Promise.all([
 
 await Promise.all([
   bundle('dist', { index: 'src/index.ts' }, { minify: false, external: [/^lit/] }),
+  bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/] }),
+  bundle('dist/cdn', { deeptab: 'src/cdn.ts' }),
+  bundle('dist', { embed: 'src/embed.ts' }, { format: 'iife' }),
   bundle('dist/node', { testing: 'src/testing/index.ts' }, { node: true, minify: false }),
 ]);
 

@@ -26,12 +26,12 @@ export function activity(conversation: Conversation, strings: ChatStrings) {
 }
 
 function statusLine(conversation: Conversation, strings: ChatStrings, resume: () => unknown) {
-  const { status, detail, retrying, approvals, draft } = conversation;
-  if (status === 'stopped' || status === 'limit' || status === 'refused') {
+  const { status, busy, detail, retrying, approvals, draft } = conversation;
+  if (!busy && (status === 'stopped' || status === 'limit' || status === 'refused')) {
     return html`<span>${strings[status]} ${detail}</span
       >${status === 'refused' ? '' : textButton(strings.resume, resume)}`;
   }
-  if (status !== 'running' || approvals.length || draft?.parts.at(-1)?.type === 'text') return nothing;
+  if (!busy || approvals.length || draft?.parts.at(-1)?.type === 'text') return nothing;
   return html`${icon('in_progress')}${retrying ? strings.retrying(retrying.message) : strings.working}`;
 }
 

@@ -93,19 +93,20 @@ export class DeeptabChat extends LitElement {
     return this.#conversation?.thread;
   }
 
-  /** Sends a message as if the visitor had typed it. */
+  /** Sends a message as if the visitor had typed it. One that cannot be stored goes to the message field. */
   send(text: string, files: File[] = []): void {
     if (this.mode === 'floating') this.open = true;
-    void this.updateComplete.then(() => {
+    void this.updateComplete.then(async () => {
+      const composer = this.#composer;
       this.#follower.following = true;
       this.#installer.show();
-      return this.#conversation?.send(text, files);
+      if (!(await this.#conversation?.send(text, files))) composer.restore(text, files);
     });
   }
 
   /** Starts an empty thread. A run in the old one is stopped, since nobody could answer or stop it from here. */
   newChat(): void {
-    if (this.#conversation?.status === 'running') this.#conversation.stop();
+    if (this.#conversation?.busy) this.#conversation.stop();
     this.#leave(this.agent?.thread().id);
     this.focus();
   }
@@ -230,7 +231,7 @@ export class DeeptabChat extends LitElement {
   protected override render() {
     const strings = this.#strings;
     const conversation = this.#conversation;
-    const running = conversation?.status === 'running';
+    const running = !!conversation?.busy;
     const heading = this.heading ?? strings.heading;
     const key = (event: KeyboardEvent) => this.#key(event);
     const drag = (event: DragEvent) => this.#drag(event);
@@ -290,17 +291,17 @@ export class DeeptabChat extends LitElement {
 
   #body(conversation: Conversation) {
     const strings = this.#strings;
-    const { status, hasEarlier, outbox } = conversation;
+    const { status, hasEarlier, busy } = conversation;
     const suggest = (text: string) => {
       this.send(text);
       this.focus();
     };
-    return html`<div class="empty" part="empty" ?hidden=${status !== 'new' || !!outbox.length}>
+    return html`<div class="empty" part="empty" ?hidden=${status !== 'new' || busy}>
         <slot name="greeting"><p>${this.greeting ?? strings.greeting}</p></slot>
         ${status === 'new' ? this.suggestions?.map((text) => textButton(text, () => suggest(text))) : nothing}
       </div>
       <div class="earlier" ?hidden=${!hasEarlier}>${textButton(strings.earlier, () => conversation.loadEarlier())}</div>
-      <div role="log" aria-label=${strings.conversation} aria-busy=${status === 'running' || status === 'loading'}>
+      <div role="log" aria-label=${strings.conversation} aria-busy=${busy || status === 'loading'}>
         ${transcript(conversation, strings)}
       </div>
       ${activity(conversation, strings)}`;

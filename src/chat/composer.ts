@@ -28,6 +28,11 @@ export class Composer {
     this.#set(this.#text, [...this.#files, ...files]);
   }
 
+  /** Takes back a message that could not be sent, ahead of anything typed since. */
+  restore(text: string, files: File[]): void {
+    this.#set(`${text}\n${this.#text}`.trim(), [...files, ...this.#files]);
+  }
+
   #set(text: string, files = this.#files): void {
     this.#text = text;
     this.#files = files;

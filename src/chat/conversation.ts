@@ -1,4 +1,4 @@
-import type { Agent, Run, Thread } from '../page/api.js';
+import type { Agent, Thread } from '../page/api.js';
 import { toFailure, type Failure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { Approval, Decision, Message, Part, ThreadState, Todo } from '../protocol/thread.js';
@@ -15,7 +15,6 @@ export interface Row {
 /** A message that the agent has not stored yet. */
 interface Outgoing extends Row {
   text: string;
-  files: File[];
 }
 
 /** What the chat knows of one thread: the end of its transcript and where it stands, kept current by its events. */
@@ -41,6 +40,7 @@ export class Conversation {
   #unsubscribe?: () => void;
   #closed = false;
   #paging = false;
+  #heard = false;
 
   /** With no `threadId` it opens the thread that this agent's user had last. */
   constructor(agent: Agent, threadId: string | undefined, changed: (event?: AgentEvent) => void) {
@@ -56,22 +56,38 @@ export class Conversation {
     this.#unsubscribe?.();
   }
 
-  async send(text: string, files: File[]): Promise<void> {
+  /** Whether the agent is at work, or about to be. */
+  get busy(): boolean {
+    return this.status === 'running' || this.outbox.length > 0;
+  }
+
+  /** Gives whether the message was stored, once its run is over. */
+  async send(text: string, files: File[]): Promise<boolean> {
     const parts = files.map((file): Part => ({ type: 'file', path: file.name }));
-    const message: Outgoing = { role: 'user', parts: [{ type: 'text', text }, ...parts], text, files };
-    // Messages that a failure left unsent go first.
-    const unsent = this.status === 'failed' ? [...this.outbox, message] : [message];
+    const message: Outgoing = { role: 'user', parts: [{ type: 'text', text }, ...parts], text };
     this.outbox.push(message);
+    this.error = undefined;
     this.#changed();
-    if (await this.#ready()) unsent.forEach((each) => this.#deliver(each));
+    try {
+      if (await this.#ready()) {
+        await this.thread!.send(text, { files }).result;
+        return true;
+      }
+    } catch (error) {
+      if (this.outbox.includes(message)) this.#report(error);
+      else this.#fail(error);
+    }
+    // Once closed it hears of nothing, so it cannot tell.
+    const stored = this.#closed || !this.outbox.includes(message);
+    this.outbox = this.outbox.filter((other) => other !== message);
+    this.#changed();
+    return stored;
   }
 
   /** Goes on after a failure, a stop or a limit. */
   async resume(): Promise<void> {
-    const wasOpen = await this.#opened;
-    if (!(await this.#ready())) return;
-    if (this.outbox.length) this.outbox.forEach((message) => this.#deliver(message));
-    else if (wasOpen) this.#follow((thread) => thread.resume());
+    if ((await this.#opened) && this.error?.code !== 'thread_busy') return this.#resume();
+    this.#opened = this.#open();
   }
 
   stop(): void {
@@ -116,9 +132,12 @@ export class Conversation {
       this.#threadId ??= (await this.#agent.threads())[0]?.id;
       if (this.#closed && !this.outbox.length) return false;
       const thread = (this.thread = this.#agent.thread(this.#threadId));
+      this.#threadId = thread.id;
+      this.#unsubscribe?.();
       let early: AgentEvent[] | undefined = [];
       if (!this.#closed) this.#unsubscribe = thread.subscribe((event) => (early ? early.push(event) : this.#on(event)));
       const [page, state] = await Promise.all([thread.messages({ limit: PAGE + 1 }), thread.state()]);
+      this.rows = [];
       this.#prepend(page);
       this.status = state.status;
       this.todos = state.todos;
@@ -127,7 +146,7 @@ export class Conversation {
       this.error = state.error;
       early.forEach((event) => this.#on(event));
       early = undefined;
-      if (this.status === 'unfinished' && !this.#closed) this.#follow((thread) => thread.resume());
+      if (this.status === 'unfinished' && !this.#closed) void this.#resume();
       this.#changed();
       return true;
     } catch (error) {
@@ -137,17 +156,17 @@ export class Conversation {
     }
   }
 
-  #deliver({ text, files }: Outgoing): void {
-    this.#follow((thread) => thread.send(text, { files }));
-  }
-
-  /** A run that cannot start has no events, so its failure is taken from its result. */
-  #follow(start: (thread: Thread) => Run): void {
+  async #resume(): Promise<void> {
     this.#begin();
     this.#changed();
-    Promise.resolve()
-      .then(() => start(this.thread!).result)
-      .catch((error) => this.#fail(error));
+    this.#heard = false;
+    try {
+      await this.thread!.resume().result;
+      // No event means that another tab finished the run.
+      if (!this.#heard && !this.#closed) this.#opened = this.#open();
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   #begin(): void {
@@ -182,6 +201,7 @@ export class Conversation {
   }
 
   #on(event: AgentEvent): void {
+    this.#heard = true;
     if (event.type === 'approval' || event.type === 'decision' || event.type === 'tool_result') {
       this.#settle(event.callId);
       if (event.type === 'approval') this.approvals.push(event);
@@ -231,9 +251,10 @@ export class Conversation {
       last?.type === type ? parts.with(-1, { type, text: last.text + delta }) : [...parts, { type, text: delta }];
   }
 
-  #add({ id, role, parts }: Message): void {
-    if (this.rows.findLast((row) => row.id === id)) return;
-    if (role === 'user') this.outbox.shift();
+  #add({ id, role, text, parts }: Message): void {
+    if (this.rows.findLast((row) => row.id === id)) return role === 'assistant' ? this.#discard() : undefined;
+    const sent = this.outbox.find((message) => message.text === text);
+    if (role === 'user') this.outbox = this.outbox.filter((message) => message !== sent);
     else this.retrying = undefined;
     if (role === 'assistant' && this.draft) {
       Object.assign(this.draft, { id, parts });

@@ -27,16 +27,16 @@ const ENTITIES = new Map(
   }),
 );
 
-/** Draws Markdown as templates, so text stays text. As the text grows, finished blocks are left alone. */
-export const markdown = directive(
-  class extends Directive {
-    readonly #blocks = new Blocks();
+class Markdown extends Directive {
+  readonly #blocks = new Blocks();
 
-    render(text: string, strings: ChatStrings): unknown {
-      return this.#blocks.of(text).map((token) => guard([token, strings], () => draw(token, strings)));
-    }
-  },
-);
+  render(text: string, strings: ChatStrings): unknown {
+    return this.#blocks.of(text).map((token) => guard([token, strings], () => draw(token, strings)));
+  }
+}
+
+/** Draws Markdown as templates, so text stays text. As the text grows, finished blocks are left alone. */
+export const markdown = directive(Markdown);
 
 function draw(lexed: Token, strings: ChatStrings): unknown {
   const token = lexed as MarkedToken;

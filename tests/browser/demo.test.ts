@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { expect } from 'vitest';
+import { parse } from 'yaml';
+import { test } from '../support/browser.js';
+import { say, seen, startDemo } from '../support/chat.js';
+
+const KEY = 'sk-test-secret';
+
+test('the dev server adds its key for the demo page alone, and the page never gets it', async ({ page, sim, site }) => {
+  const url = await startDemo(sim, KEY);
+  const served = [];
+  page.on('response', (response) => served.push(response.text().catch(() => '')));
+  await page.goto(url);
+  sim.respond(() => 'Relayed');
+  await say(page, 'Hi');
+  await seen(page, 'Relayed');
+  expect(sim.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+  expect((await Promise.all(served)).join()).not.toContain(KEY);
+
+  const post = (headers, path = 'v1/messages') =>
+    new Promise((resolve) => {
+      request(`${url}api/claude/${path}`, { method: 'POST', headers }, (response) =>
+        resolve(response.resume().statusCode),
+      ).end(JSON.stringify(sim.requests[0].body));
+    });
+  const { origin, port } = new URL(url);
+  expect(await post({ origin: site.url })).toBe(403);
+  expect(await post({})).toBe(403);
+  expect(await post({ origin: `http://other.test:${port}`, host: `other.test:${port}` })).toBe(403);
+  expect(await post({ origin }, 'v1/files')).toBe(404);
+  expect(sim.requests).toHaveLength(1);
+});
+
+test.for([false, true])('a visitor’s key outlives a reload only if they keep it (%s)', async (keep, { page, sim }) => {
+  await page.goto(await startDemo(sim));
+  await page.getByRole('button', { name: 'Connect a model' }).click();
+  await page.getByLabel('API key').fill(KEY);
+  await page.getByLabel('Endpoint').fill(sim.url);
+  await page.getByLabel('Keep these').setChecked(keep);
+  await page.getByRole('button', { name: 'Connect', exact: true }).click();
+  await seen(page, 'Real model');
+  sim.reply('Connected');
+  await say(page, 'Hi');
+  await seen(page, 'Connected');
+  expect(sim.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+  await page.reload();
+  await seen(page, keep ? 'Real model' : 'This is a tour');
+  expect(await page.evaluate(() => localStorage.length)).toBe(Number(keep));
+});
+
+test('the index of our skills agrees with their files', () => {
+  const names = readdirSync('public/skills').filter((name) => name !== 'index.json');
+  const skills = names.map((name) => ({
+    name,
+    description: parse(readFileSync(`public/skills/${name}/SKILL.md`, 'utf8').split('---')[1]).description,
+    files: readdirSync(`public/skills/${name}`, { recursive: true, encoding: 'utf8' })
+      .filter((path) => path.includes('.'))
+      .sort(),
+  }));
+  expect(JSON.parse(readFileSync('public/skills/index.json', 'utf8'))).toEqual({ skills });
+});

@@ -1,0 +1,51 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createServer } from 'vite';
+import { onTestFinished, vi } from 'vitest';
+import { ROOT } from './site.js';
+
+export const seen = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Types a message into the chat and presses Enter. */
+export async function say(page, text) {
+  await page.getByRole('textbox', { name: 'Message' }).fill(text);
+  await page.keyboard.press('Enter');
+}
+
+/** A real folder with these files, for the length of the test. */
+export function folder(files = {}) {
+  const root = mkdtempSync(join(tmpdir(), 'deeptab-'));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  return root;
+}
+
+/** Drags a file or folder from the disk onto the chat, as the operating system would. */
+export async function drop(page, path) {
+  const { x, y, width, height } = await page.locator('[part=panel]').boundingBox();
+  const cdp = await page.context().newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await cdp.send('Input.dispatchDragEvent', { type, x: x + width / 2, y: y + height / 2, data });
+  }
+}
+
+/** Serves the demo as `npm run demo` does, with a key or none, and with the simulator as its only upstream. */
+export async function startDemo(sim, key = '') {
+  vi.stubEnv('ANTHROPIC_API_KEY', key);
+  vi.stubEnv('ANTHROPIC_BASE_URL', sim.url);
+  const server = await createServer({
+    configFile: join(ROOT, 'vite.config.ts'),
+    cacheDir: folder(),
+    logLevel: 'error',
+    server: { port: 0, watch: null },
+  });
+  vi.unstubAllEnvs();
+  onTestFinished(() => server.close());
+  await server.listen();
+  return server.resolvedUrls.local[0];
+}
