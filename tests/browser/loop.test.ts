@@ -110,7 +110,13 @@ describe('stop reasons', () => {
   });
 
   test('pause_turn is resent with no new message, but not for ever', async ({ page, sim }) => {
-    sim.respond(() => ({ text: 'Searching.', stop: 'pause_turn' }));
+    const search = () => ({
+      type: 'server_tool_use',
+      id: `srvtoolu_${sim.requests.length}`,
+      name: 'web_search',
+      input: {},
+    });
+    sim.respond(() => ({ content: [search()], stop: 'pause_turn' }));
     expect((await ask(page)).result.status).toBe('limit');
     expect(sim.requests[1].body.messages.at(-1).role).toBe('assistant');
     expect(sim.requests).toHaveLength(10);

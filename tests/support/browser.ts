@@ -1,7 +1,7 @@
 import { chromium } from 'playwright';
 import { test as base, expect } from 'vitest';
 import { findChromium } from '../../scripts/find-browser.js';
-import { startSimulator } from '../../src/testing/index.js';
+import { startSimulator, toolResults } from '../../src/testing/index.js';
 import { startSite } from './site.js';
 
 /** No name resolves, so a test can reach nothing but loopback. `insecure.test` is loopback as a plain-http origin. */
@@ -104,3 +104,31 @@ export function ask(page, text = 'Go', options) {
 }
 
 export const ofType = (events, type) => events.filter((event) => event.type === type);
+
+/** Has the model make each call in a reply of its own, and gives their results as it got them: `{ text, isError }`. */
+export async function useTools(page, sim, calls, options) {
+  const before = sim.requests.length;
+  sim.reply(...calls.map(([name, input]) => call(name, input)), 'Done.');
+  expect((await ask(page, 'Go', options)).result?.text).toBe('Done.');
+  return sim.requests.slice(before + 1).map((request) => toolResults(request)[0]);
+}
+
+/** Writes files as the site, starting an agent if there is none. An array of numbers stands for bytes. */
+export function seed(page, files) {
+  return page.evaluate(async (files) => {
+    if (!window.agent) await start();
+    const entries = Object.entries(files).map(([path, data]) => [
+      path,
+      Array.isArray(data) ? new Uint8Array(data) : data,
+    ]);
+    await agent.files.writeAll(Object.fromEntries(entries));
+  }, files);
+}
+
+/** The text of a file, byte order mark included. */
+export function textAt(page, path) {
+  return page.evaluate(
+    async (path) => new TextDecoder('utf-8', { ignoreBOM: true }).decode(await agent.files.read(path)),
+    path,
+  );
+}
