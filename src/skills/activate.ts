@@ -1,0 +1,150 @@
+import { AgentError } from '../protocol/errors.js';
+import type { SkillMeta } from '../protocol/skills.js';
+import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
+import { fitting, offered } from './catalog.js';
+import type { Contents } from './contents.js';
+import { diagnose, folderOf, GRACE_MS, SKILLS, within, type Entry } from './entry.js';
+import type { Library } from './library.js';
+
+/** A skill's instructions, ready for the model. */
+export interface Activation {
+  text: string;
+  /** For the log. `allowedTools` is empty unless the site vouches for the skill. */
+  use: { name: string; version: string; allowedTools: string[] };
+  meta: SkillMeta;
+  trusted: boolean;
+  /** The instructions are in the system prompt already. */
+  pinned: boolean;
+}
+
+const RESOURCE_CHARS = 6000;
+
+const TOOL_NAMES =
+  'If it names tools of Claude Code: Read is read_file, Write is write_file, Edit is edit_file, Glob is glob, ' +
+  'Grep is grep, LS is ls, Bash is execute, TodoWrite is write_todos, Task or Agent is task, WebFetch is fetch_url, ' +
+  'AskUserQuestion is ask_user, Skill is activate_skill. Save results in /workspace.';
+
+/** Fills the placeholders in one pass, so that the arguments stay text. `$1` is left alone: it may be a price. */
+export function fill(body: string, directory: string, args = ''): string {
+  const words = Array.from(args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => double ?? single ?? word);
+  return body.replace(/\$ARGUMENTS\b(?:\[(\d+)\])?|\$\{ARGUMENTS\}|\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b|\{baseDir\}/g, (match, index?: string) =>
+    !match.includes('ARGUMENTS') ? directory : index ? (words[Number(index)] ?? '') : args,
+  );
+}
+
+const pairsOf = (name: string) => new Set(Array.from(`-${name}`, (_, at) => `-${name}-`.slice(at, at + 2)));
+const loosely = (name: string) => name.normalize('NFKC').toLowerCase().replace(/^\//, '').replace(/[\s_]+/g, '-');
+
+/** The names that share the most pairs of letters with `wanted`. */
+function nearest(wanted: string, entries: Entry[]): string[] {
+  const pairs = pairsOf(loosely(head(wanted, 200)));
+  const scored = entries.map(({ meta: { name } }) => {
+    const own = [...pairsOf(loosely(head(name, 200)))];
+    return { name, score: own.filter((pair) => pairs.has(pair)).length / (own.length + pairs.size) };
+  });
+  return scored.sort((a, b) => b.score - a.score).slice(0, 5).map(({ name }) => name);
+}
+
+export function openActivation(library: Library, contents: Contents) {
+  const usable = (only?: string[]) =>
+    [...library.layered().all].filter(([folder, { meta }]) => library.isOn(folder) && (only?.includes(meta.name) ?? true));
+
+  /** Takes the name as the catalog escapes it too, its folder, or one that differs from a single skill only in case. */
+  function find(name: string, only?: string[]): [folder: string, entry: Entry] | undefined {
+    const skills = usable(only);
+    const exact = skills.find(([folder, { meta }]) => folder === folderOf(name) || escapeMarkup(meta.name) === name);
+    const loose = skills.filter(([, { meta }]) => loosely(meta.name) === loosely(name.trim()));
+    return exact ?? (loose.length === 1 ? loose[0] : undefined);
+  }
+
+  async function render(folder: string, entry: Entry, args?: string): Promise<Activation> {
+    const { meta, body, resources } = await contents.open(entry);
+    const directory = `${SKILLS}/${folder}`;
+    const listed = fitting(resources.map(escapeMarkup), RESOURCE_CHARS);
+    const more = resources.length - listed.length;
+    const notes = [
+      `Skill directory: ${directory}. Relative paths above start there.`,
+      listed.length && `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
+      meta.compatibility && `It states this compatibility: ${escapeMarkup(meta.compatibility)}`,
+      `Here: ${library.setup.environment}`,
+      /(?:^|\s)!`/.test(body) && 'Commands written as !`command` were not run. Run one yourself if you need its output.',
+      entry.origin !== 'built-in' && TOOL_NAMES,
+    ];
+    const instructions = fill(body, directory, args).replace(/<(?=\/?skill_content\b)/gi, '&lt;');
+    const name = escapeMarkup(meta.name).replaceAll('"', '&quot;');
+    const text = `<skill_content name="${name}">\n${instructions}\n\n${notes.filter(Boolean).join('\n')}\n</skill_content>`;
+    const trusted = !!entry.trusted;
+    // The version follows the entry's too, because the model is told to activate a changed skill again.
+    const use = { name: meta.name, version: fingerprint(entry.version + text), allowedTools: trusted ? meta.allowedTools : [] };
+    return { text, use, meta, trusted, pinned: library.pinned.has(folder) };
+  }
+
+  /** A cached index may be older than what the server now has, so a failure earns one fresh look. */
+  async function renderCurrent(folder: string, entry: Entry, args?: string): Promise<Activation> {
+    try {
+      return await render(folder, entry, args);
+    } catch (thrown) {
+      if (!['digest_mismatch', 'not_found', 'html_page'].includes(diagnose(thrown, '').code)) throw thrown;
+      await within(GRACE_MS * 3, library.revalidate(0));
+      const current = library.layered().all.get(folder);
+      if (!current || current.root === entry.root) throw thrown;
+      return render(folder, current, args);
+    }
+  }
+
+  const pinnedTexts = new Map<string, { at: string; text?: string; loading: Promise<void> }>();
+
+  return {
+    /** For the model. Throws, with the nearest names, if it may not start such a skill. */
+    async activate(name: string, only?: string[]): Promise<Activation> {
+      if (!find(name, only)) await library.settle();
+      const found = find(name, only);
+      if (!found) {
+        const names = nearest(name, offered(library, only)).join(', ');
+        const hint = names ? `The nearest names are: ${names}. search_skills finds skills by topic.` : 'None is available.';
+        throw new AgentError('not_found', `There is no skill "${head(name, 200)}". ${hint}`);
+      }
+      const activation = found[1].meta.modelInvocable ? await renderCurrent(...found) : undefined;
+      if (activation?.meta.modelInvocable) return activation;
+      throw new AgentError('permission_denied', `Only the user can start this skill, by typing /${found[1].meta.name}.`);
+    },
+
+    /** The skill that a user's message starts with, as `/name arguments`. Undefined if it is ordinary text. */
+    async expand(message: string, only?: string[]): Promise<(Activation & { args: string }) | undefined> {
+      await library.settle();
+      const typed = message.trim().normalize().slice(1);
+      const startsWith = (name: string) => typed.startsWith(name) && !typed[name.length]?.trim();
+      const names = usable(only).map(([, { meta }]) => meta.name.normalize());
+      const name = names.filter(startsWith).sort((a, b) => b.length - a.length)[0] ?? /^\S*/.exec(typed)![0];
+      const found = find(name, only);
+      if (!found?.[1].meta.userInvocable) return undefined;
+      const args = typed.slice(name.length).trim();
+      const activation = await renderCurrent(...found, args);
+      return activation.meta.userInvocable ? { ...activation, args } : undefined;
+    },
+
+    /** The instructions of the pinned skills, by name. One that is slow to come is waited for once, and briefly. */
+    async pinnedTexts(only?: string[]): Promise<Map<string, string>> {
+      const texts = new Map<string, string>();
+      const pinned = usable(only).filter(([folder]) => library.pinned.has(folder));
+      await Promise.all(
+        pinned.map(async ([folder, entry]) => {
+          if (pinnedTexts.get(folder)?.at !== entry.root) {
+            const loading = renderCurrent(folder, entry).then(
+              ({ text }) => void (slot.text = text),
+              () => void (slot.at = ''),
+            );
+            const slot = { at: entry.root, text: pinnedTexts.get(folder)?.text, loading: within(GRACE_MS * 2, loading) };
+            pinnedTexts.set(folder, slot);
+          }
+          await pinnedTexts.get(folder)!.loading;
+        }),
+      );
+      for (const [folder, { meta }] of pinned) {
+        const { text } = pinnedTexts.get(folder)!;
+        if (text) texts.set(meta.name, text);
+      }
+      return texts;
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { encode } from '../fs/bytes.js';
+import type { Bytes, FileInfo } from '../protocol/files.js';
+import { SKILL_FILE } from '../protocol/skills.js';
+import { BUILT_IN_TEXT } from './built-in.js';
+import { verify } from './digest.js';
+import { discover } from './discover.js';
+import { download } from './download.js';
+import { diagnose, FRESH_MS, GRACE_MS, problem, within, type Entry, type Remote } from './entry.js';
+import { encodePath } from './github.js';
+import type { Learned, Library } from './library.js';
+import { filesOf, held } from './offers.js';
+import { parseSkill } from './parse.js';
+import { pooled } from './pool.js';
+
+export type Contents = ReturnType<typeof openContents>;
+
+/** The files of skills, by their paths within a skill. Remote ones are fetched when first read, and then cached. */
+export function openContents(library: Library) {
+  const { setup } = library;
+  const { cache } = setup.volumes;
+  /** Downloads by their place in the cache: those under way, and those that still count as current. */
+  const fetched = new Map<string, { at: number; work: Promise<void> }>();
+
+  function once(place: string, work: () => Promise<void>): Promise<void> {
+    const last = fetched.get(place);
+    if (last && Date.now() - last.at < FRESH_MS) return last.work;
+    const next = { at: Date.now(), work: work() };
+    fetched.set(place, next);
+    next.work.catch(() => fetched.delete(place));
+    return next.work;
+  }
+
+  function learn(entry: Entry, facts: Learned): void {
+    const before = library.learned.get(entry.root);
+    const after = { ...before, ...facts };
+    if (JSON.stringify(after) === JSON.stringify(before)) return;
+    library.learned.set(entry.root, after);
+    library.changed();
+  }
+
+  async function fetchArchive(entry: Entry, { url, digest }: Remote): Promise<void> {
+    const [{ bytes }, { unpack }] = await Promise.all([download(url, setup, 'skillBytes', entry.source), setup.load.archives()]);
+    verify(bytes, url, digest);
+    const unpacked = await unpack(new Blob([bytes]), url, setup.limits, 'skill');
+    const depth = (path: string) => path.split('/').length;
+    const [main, ...others] = [...unpacked.keys()].filter((path) => SKILL_FILE.test(path)).sort((a, b) => depth(a) - depth(b));
+    if (!main) throw problem('no_skills', url, 'The archive has no SKILL.md.');
+    // Other skills in the archive are this one's resources, or not part of it.
+    const tree = Array.from(unpacked, ([path, data]) => held(path, data));
+    const { skills, diagnostics } = await discover(tree, setup.limits, { fallbackName: entry.meta.name });
+    const skill = (others.length && skills.find(({ meta }) => meta.name === entry.meta.name)) || skills.find(({ path }) => path === main.normalize());
+    if (!skill) throw problem(diagnostics[0]!.code, url, diagnostics[0]!.message);
+    await cache.write(filesOf({ entry, files: new Map(Array.from(skill.files, ([path, { data }]) => [path, data])) }));
+  }
+
+  async function fetchFile(entry: Entry, remote: Remote, path: string): Promise<void> {
+    const isMain = path === 'SKILL.md';
+    const url = isMain ? remote.url : new URL(`./${encodePath(path)}`, remote.url).href;
+    const got = await download(url, setup, isMain ? 'skillMdBytes' : 'skillBytes', entry.source);
+    if (isMain) verify(got.bytes, url, remote.digest);
+    await cache.write([{ path: `${entry.root}/${path}`, data: got.bytes }]);
+  }
+
+  /** Sees to it that a file is in the cache, if the skill has it. */
+  async function bring(entry: Entry, path: string): Promise<void> {
+    const { remote } = entry;
+    if (!remote || !(remote.archive || path === 'SKILL.md' || entry.resources.includes(path))) return;
+    const place = `${entry.root}/${remote.archive ? 'SKILL.md' : path}`;
+    const isCached = await cache.stat(place);
+    if (isCached && (remote.archive || remote.versioned || (remote.digest && path === 'SKILL.md'))) return;
+    const work = once(place, () => (remote.archive ? fetchArchive(entry, remote) : fetchFile(entry, remote, path)));
+    // Nothing vouches for the cached copy, so the server gets a moment to send a newer one.
+    await (isCached ? within(GRACE_MS, work.catch(() => {})) : work);
+  }
+
+  async function read(entry: Entry, path: string): Promise<Bytes | undefined> {
+    if (entry.origin === 'built-in') return path === 'SKILL.md' ? encode(BUILT_IN_TEXT) : undefined;
+    await bring(entry, path);
+    return setup.volumes[entry.volume].read(`${entry.root}/${path}`);
+  }
+
+  /** Adds the files that are still to be fetched, with a `size` and `modified` of 0, to those that are stored. */
+  function withUnfetched(entry: Entry, stored: FileInfo[]): FileInfo[] {
+    if (entry.origin === 'built-in') return [{ path: 'SKILL.md', type: 'file', size: encode(BUILT_IN_TEXT).length, modified: 1 }];
+    const expected = entry.remote && !(entry.remote.archive && stored.length) ? ['SKILL.md', ...entry.resources] : [];
+    const files = new Map(expected.map((path): [string, FileInfo] => [path, { path, type: 'file', size: 0, modified: 0 }]));
+    for (const info of stored) {
+      const path = info.path.slice(entry.root.length + 1);
+      files.set(path, { ...info, path });
+    }
+    return [...files.values()];
+  }
+
+  /** What is known of a skill's files. It fetches nothing. */
+  async function list(entry: Entry): Promise<FileInfo[]> {
+    return withUnfetched(entry, await setup.volumes[entry.volume].list(entry.root, true));
+  }
+
+  return {
+    read,
+    bring,
+    list,
+    withUnfetched,
+
+    /** Every file of a skill. One that its source names but does not have is left out. */
+    async readAll(entry: Entry): Promise<Map<string, Bytes>> {
+      await bring(entry, 'SKILL.md');
+      const files = new Map<string, Bytes>();
+      await pooled(await list(entry), 8, async ({ path }) => {
+        const bytes = await read(entry, path).catch((thrown) => {
+          if (!['not_found', 'html_page'].includes(diagnose(thrown, path).code)) throw thrown;
+        });
+        if (bytes) files.set(path, bytes);
+      });
+      return files;
+    },
+
+    /** A skill's instructions, fields and resources. The name and description stay those of the catalog. */
+    async open(entry: Entry) {
+      const path = entry.remote?.url ?? entry.source;
+      try {
+        const bytes = await read(entry, 'SKILL.md');
+        if (!bytes) throw problem('not_found', path, 'The skill is no longer in storage. Add it again.', 'not_found');
+        const { name, description } = entry.meta;
+        const parsed = parseSkill(bytes, { path, fallbackName: name, limits: setup.limits });
+        if (!parsed.meta) throw problem(parsed.diagnostics.at(-1)!.code, path, parsed.diagnostics.at(-1)!.message);
+        const modelInvocable = entry.meta.modelInvocable && parsed.meta.modelInvocable;
+        const userInvocable = entry.meta.userInvocable && parsed.meta.userInvocable;
+        const meta = { ...entry.meta, ...parsed.meta, name, description, modelInvocable, userInvocable };
+        const resources = (await list(entry)).flatMap(({ path }) => (path === 'SKILL.md' ? [] : [path])).sort();
+        if (entry.remote) learn(entry, { meta, resources, diagnostics: entry.diagnostics.length ? [] : parsed.diagnostics });
+        return { meta, resources, body: parsed.body };
+      } catch (thrown) {
+        learn(entry, { diagnostics: [diagnose(thrown, path)] });
+        throw thrown;
+      }
+    },
+  };
+}
