@@ -13,11 +13,15 @@ export function toPlainInput(source: SkillSource): SkillInput | undefined {
 }
 
 /** Turns any source into what the worker takes. Call it before any `await`: a drop is emptied when its event ends. */
-export async function toSkillInput(source: SkillSource, maxFiles: number, onFound?: (count: number) => void): Promise<SkillInput> {
+export async function toSkillInput(
+  source: SkillSource,
+  maxFiles: number,
+  onFound?: (count: number) => void,
+): Promise<SkillInput> {
   const plain = toPlainInput(source);
   if (plain) return plain;
-  let items: unknown[] = Symbol.iterator in source ? [...source] : [source];
-  if ('items' in source) {
+  let items: unknown[] = Array.isArray(source) || source instanceof FileList ? [...source] : [source];
+  if (source instanceof DataTransfer) {
     items = [...source.items].flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []);
     const link = !items.length && /^https?:\S+/m.exec(source.getData('text/uri-list'));
     if (link) return { url: link[0] };

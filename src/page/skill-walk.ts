@@ -13,9 +13,13 @@ function toItem(given: unknown): Item {
   if (handle.kind === 'file') return { name: handle.name, file: () => handle.getFile() };
   if (handle.kind === 'directory') return { name: handle.name, children: () => childrenOfHandle(handle) };
   const { name, isFile, isDirectory } = given as FileSystemEntry;
-  if (isFile) return { name, file: () => new Promise((resolve, reject) => (given as FileSystemFileEntry).file(resolve, reject)) };
+  if (isFile)
+    return { name, file: () => new Promise((resolve, reject) => (given as FileSystemFileEntry).file(resolve, reject)) };
   if (isDirectory) return { name, children: () => childrenOfEntry(given as FileSystemDirectoryEntry) };
-  throw new AgentError('invalid_input', 'That is no skill source. Give a URL, files, a drop, a directory handle or { files }.');
+  throw new AgentError(
+    'invalid_input',
+    'That is no skill source. Give a URL, files, a drop, a directory handle or { files }.',
+  );
 }
 
 async function childrenOfHandle(handle: FileSystemDirectoryHandle): Promise<unknown[]> {
@@ -49,7 +53,11 @@ function distinctPaths(items: Item[]): string[] {
  * The files of a drop or a pick that can belong to a skill, by path. The rest of a repository is listed but not opened.
  * `given` holds `File`s, entries and handles.
  */
-export async function gather(given: unknown[], maxFiles: number, onFound?: (count: number) => void): Promise<Record<string, File>> {
+export async function gather(
+  given: unknown[],
+  maxFiles: number,
+  onFound?: (count: number) => void,
+): Promise<Record<string, File>> {
   const items = given.map(toItem);
   const hasSkill = (items: Item[]) => items.some((item) => 'file' in item && SKILL_FILE.test(item.name));
   const paths = distinctPaths(items);
@@ -60,7 +68,10 @@ export async function gather(given: unknown[], maxFiles: number, onFound?: (coun
   async function visit({ item, path, wanted }: (typeof queue)[number]): Promise<void> {
     if (LITTER.test(path)) return;
     if (++seen > maxFiles * 2 || files.length > maxFiles) {
-      throw new AgentError('limit_exceeded', `There are over ${maxFiles} files here (limits.dropFiles). Add a smaller folder.`);
+      throw new AgentError(
+        'limit_exceeded',
+        `There are over ${maxFiles} files here (limits.dropFiles). Add a smaller folder.`,
+      );
     }
     try {
       if ('children' in item) {
@@ -73,7 +84,7 @@ export async function gather(given: unknown[], maxFiles: number, onFound?: (coun
     }
   }
 
-  for (let next = 0; next < queue.length; ) {
+  for (let next = 0; next < queue.length;) {
     const batch = queue.slice(next, next + WIDTH);
     next += batch.length;
     await Promise.all(batch.map(visit));

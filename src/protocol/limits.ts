@@ -30,6 +30,10 @@ export const DEFAULT_LIMITS = {
   dropFiles: 50_000,
   /** Bytes in one drop or archive, unpacked. */
   dropBytes: 1024 * MB,
+  /** Characters of the skill catalog. The skills past it are found with `search_skills`. */
+  catalogChars: 26_000,
+  /** Characters of a memory file that are kept in context. */
+  memoryChars: 40_000,
 };
 
 /** Every limit. Going past one is refused with a message that names it. */

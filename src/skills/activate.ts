@@ -26,14 +26,23 @@ const TOOL_NAMES =
 
 /** Fills the placeholders in one pass, so that the arguments stay text. `$1` is left alone: it may be a price. */
 export function fill(body: string, directory: string, args = ''): string {
-  const words = Array.from(args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => double ?? single ?? word);
-  return body.replace(/\$ARGUMENTS\b(?:\[(\d+)\])?|\$\{ARGUMENTS\}|\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b|\{baseDir\}/g, (match, index?: string) =>
-    !match.includes('ARGUMENTS') ? directory : index ? (words[Number(index)] ?? '') : args,
+  const words = Array.from(
+    args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  return body.replace(
+    /\$ARGUMENTS\b(?:\[(\d+)\])?|\$\{ARGUMENTS\}|\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b|\{baseDir\}/g,
+    (match, index?: string) => (!match.includes('ARGUMENTS') ? directory : index ? (words[Number(index)] ?? '') : args),
   );
 }
 
 const pairsOf = (name: string) => new Set(Array.from(`-${name}`, (_, at) => `-${name}-`.slice(at, at + 2)));
-const loosely = (name: string) => name.normalize('NFKC').toLowerCase().replace(/^\//, '').replace(/[\s_]+/g, '-');
+const loosely = (name: string) =>
+  name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/^\//, '')
+    .replace(/[\s_]+/g, '-');
 
 /** The names that share the most pairs of letters with `wanted`. */
 function nearest(wanted: string, entries: Entry[]): string[] {
@@ -42,12 +51,17 @@ function nearest(wanted: string, entries: Entry[]): string[] {
     const own = [...pairsOf(loosely(head(name, 200)))];
     return { name, score: own.filter((pair) => pairs.has(pair)).length / (own.length + pairs.size) };
   });
-  return scored.sort((a, b) => b.score - a.score).slice(0, 5).map(({ name }) => name);
+  return scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 5)
+    .map(({ name }) => name);
 }
 
 export function openActivation(library: Library, contents: Contents) {
   const usable = (only?: string[]) =>
-    [...library.layered().all].filter(([folder, { meta }]) => library.isOn(folder) && (only?.includes(meta.name) ?? true));
+    [...library.layered().all].filter(
+      ([folder, { meta }]) => library.isOn(folder) && (only?.includes(meta.name) ?? true),
+    );
 
   /** Takes the name as the catalog escapes it too, its folder, or one that differs from a single skill only in case. */
   function find(name: string, only?: string[]): [folder: string, entry: Entry] | undefined {
@@ -64,10 +78,12 @@ export function openActivation(library: Library, contents: Contents) {
     const more = resources.length - listed.length;
     const notes = [
       `Skill directory: ${directory}. Relative paths above start there.`,
-      listed.length && `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
+      listed.length &&
+        `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
       meta.compatibility && `It states this compatibility: ${escapeMarkup(meta.compatibility)}`,
       `Here: ${library.setup.environment}`,
-      /(?:^|\s)!`/.test(body) && 'Commands written as !`command` were not run. Run one yourself if you need its output.',
+      /(?:^|\s)!`/.test(body) &&
+        'Commands written as !`command` were not run. Run one yourself if you need its output.',
       entry.origin !== 'built-in' && TOOL_NAMES,
     ];
     const instructions = fill(body, directory, args).replace(/<(?=\/?skill_content\b)/gi, '&lt;');
@@ -75,7 +91,11 @@ export function openActivation(library: Library, contents: Contents) {
     const text = `<skill_content name="${name}">\n${instructions}\n\n${notes.filter(Boolean).join('\n')}\n</skill_content>`;
     const trusted = !!entry.trusted;
     // The version follows the entry's too, because the model is told to activate a changed skill again.
-    const use = { name: meta.name, version: fingerprint(entry.version + text), allowedTools: trusted ? meta.allowedTools : [] };
+    const use = {
+      name: meta.name,
+      version: fingerprint(entry.version + text),
+      allowedTools: trusted ? meta.allowedTools : [],
+    };
     return { text, use, meta, trusted, pinned: library.pinned.has(folder) };
   }
 
@@ -101,12 +121,17 @@ export function openActivation(library: Library, contents: Contents) {
       const found = find(name, only);
       if (!found) {
         const names = nearest(name, offered(library, only)).join(', ');
-        const hint = names ? `The nearest names are: ${names}. search_skills finds skills by topic.` : 'None is available.';
+        const hint = names
+          ? `The nearest names are: ${names}. search_skills finds skills by topic.`
+          : 'None is available.';
         throw new AgentError('not_found', `There is no skill "${head(name, 200)}". ${hint}`);
       }
       const activation = found[1].meta.modelInvocable ? await renderCurrent(...found) : undefined;
       if (activation?.meta.modelInvocable) return activation;
-      throw new AgentError('permission_denied', `Only the user can start this skill, by typing /${found[1].meta.name}.`);
+      throw new AgentError(
+        'permission_denied',
+        `Only the user can start this skill, by typing /${found[1].meta.name}.`,
+      );
     },
 
     /** The skill that a user's message starts with, as `/name arguments`. Undefined if it is ordinary text. */
@@ -134,7 +159,11 @@ export function openActivation(library: Library, contents: Contents) {
               ({ text }) => void (slot.text = text),
               () => void (slot.at = ''),
             );
-            const slot = { at: entry.root, text: pinnedTexts.get(folder)?.text, loading: within(GRACE_MS * 2, loading) };
+            const slot = {
+              at: entry.root,
+              text: pinnedTexts.get(folder)?.text,
+              loading: within(GRACE_MS * 2, loading),
+            };
             pinnedTexts.set(folder, slot);
           }
           await pinnedTexts.get(folder)!.loading;

@@ -58,7 +58,8 @@ function collector(label: string, limits: Limits, scope: Scope) {
       if (!links.size) return files;
       const beneath = new Map<string, string[]>();
       for (const path of files.keys()) {
-        for (const place of [...ancestors(path), path]) (beneath.get(place) ?? beneath.set(place, []).get(place)!).push(path);
+        for (const place of [...ancestors(path), path])
+          (beneath.get(place) ?? beneath.set(place, []).get(place)!).push(path);
       }
       for (const [link, first] of links) {
         let target = first;
@@ -80,7 +81,11 @@ type Collector = ReturnType<typeof collector>;
 const folderNames = (path: string) => path.split('/').slice(0, -1);
 
 async function readZip(archive: Blob, into: Collector): Promise<void> {
-  const reader = new ZipReader(new BlobReader(archive), { useWebWorkers: false, checkCrc32: true, filenameValidation: 'tolerant' });
+  const reader = new ZipReader(new BlobReader(archive), {
+    useWebWorkers: false,
+    checkCrc32: true,
+    filenameValidation: 'tolerant',
+  });
   const wanted = [];
   for await (const entry of reader.getEntriesGenerator()) {
     const path = into.admit(entry.filename, entry.uncompressedSize, entry.directory);
@@ -96,7 +101,7 @@ async function readZip(archive: Blob, into: Collector): Promise<void> {
 async function readTar(stream: ReadableStream<Bytes>, into: Collector): Promise<void> {
   const entries = stream.pipeThrough(createTarDecoder({ strict: true })).getReader();
   try {
-    for (let entry; (entry = (await entries.read()).value); ) {
+    for (let entry; (entry = (await entries.read()).value);) {
       const { name, size, type, linkname = '' } = entry.header;
       const path = into.admit(name, size, type === 'directory');
       if (path && type === 'file') {
@@ -117,13 +122,19 @@ export async function unpack(archive: Blob, label: string, limits: Limits, scope
   const start = await toBytes(archive.slice(0, 262));
   try {
     if (start[0] === 0x50 && start[1] === 0x4b) await readZip(archive, into);
-    else if (start[0] === 0x1f && start[1] === 0x8b) await readTar(archive.stream().pipeThrough(new DecompressionStream('gzip')), into);
+    else if (start[0] === 0x1f && start[1] === 0x8b)
+      await readTar(archive.stream().pipeThrough(new DecompressionStream('gzip')), into);
     else if (decode(start.subarray(257)) === 'ustar') await readTar(archive.stream(), into);
-    else if (/^\s*</.test(decode(start))) throw problem('html_page', label, 'This is an HTML page instead of an archive. Download the file itself.');
+    else if (/^\s*</.test(decode(start)))
+      throw problem('html_page', label, 'This is an HTML page instead of an archive. Download the file itself.');
     else throw new Error('it is neither zip nor tar.gz');
   } catch (thrown) {
     if ((thrown as Error).name === 'AgentError') throw thrown;
-    throw problem('invalid_archive', label, `The archive cannot be read (${messageOf(thrown)}). Make it again as a zip or tar.gz with no password.`);
+    throw problem(
+      'invalid_archive',
+      label,
+      `The archive cannot be read (${messageOf(thrown)}). Make it again as a zip or tar.gz with no password.`,
+    );
   }
   return into.finish();
 }

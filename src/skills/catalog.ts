@@ -5,7 +5,13 @@ import type { Library } from './library.js';
 /** The skills that the model may start, out of those named in `only`. Pinned ones are in context already. */
 export function offered(library: Library, only?: string[]): Entry[] {
   return [...library.layered().all]
-    .filter(([folder, { meta }]) => meta.modelInvocable && library.isOn(folder) && !library.pinned.has(folder) && (only?.includes(meta.name) ?? true))
+    .filter(
+      ([folder, { meta }]) =>
+        meta.modelInvocable &&
+        library.isOn(folder) &&
+        !library.pinned.has(folder) &&
+        (only?.includes(meta.name) ?? true),
+    )
     .map(([, entry]) => entry);
 }
 
@@ -67,7 +73,13 @@ export async function briefSkills(library: Library, only?: string[]) {
         ...section('New skills, for activate_skill:', list(added)),
         ...section('These skills changed. Activate one again before you use it:', list(changed)),
         ...always([...added, ...changed]),
-        ...section(`Skills that are no longer available (${removed.length}):`, fitting(removed.map((key) => `- ${escapeMarkup(key.slice(1))}`), budget / 10)),
+        ...section(
+          `Skills that are no longer available (${removed.length}):`,
+          fitting(
+            removed.map((key) => `- ${escapeMarkup(key.slice(1))}`),
+            budget / 10,
+          ),
+        ),
       ].join('\n\n'),
   };
 }

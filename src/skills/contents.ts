@@ -39,16 +39,23 @@ export function openContents(library: Library) {
   }
 
   async function fetchArchive(entry: Entry, { url, digest }: Remote): Promise<void> {
-    const [{ bytes }, { unpack }] = await Promise.all([download(url, setup, 'skillBytes', entry.source), setup.load.archives()]);
+    const [{ bytes }, { unpack }] = await Promise.all([
+      download(url, setup, 'skillBytes', entry.source),
+      setup.load.archives(),
+    ]);
     verify(bytes, url, digest);
     const unpacked = await unpack(new Blob([bytes]), url, setup.limits, 'skill');
     const depth = (path: string) => path.split('/').length;
-    const [main, ...others] = [...unpacked.keys()].filter((path) => SKILL_FILE.test(path)).sort((a, b) => depth(a) - depth(b));
+    const [main, ...others] = [...unpacked.keys()]
+      .filter((path) => SKILL_FILE.test(path))
+      .sort((a, b) => depth(a) - depth(b));
     if (!main) throw problem('no_skills', url, 'The archive has no SKILL.md.');
     // Other skills in the archive are this one's resources, or not part of it.
     const tree = Array.from(unpacked, ([path, data]) => held(path, data));
     const { skills, diagnostics } = await discover(tree, setup.limits, { fallbackName: entry.meta.name });
-    const skill = (others.length && skills.find(({ meta }) => meta.name === entry.meta.name)) || skills.find(({ path }) => path === main.normalize());
+    const skill =
+      (others.length && skills.find(({ meta }) => meta.name === entry.meta.name)) ||
+      skills.find(({ path }) => path === main.normalize());
     if (!skill) throw problem(diagnostics[0]!.code, url, diagnostics[0]!.message);
     await cache.write(filesOf({ entry, files: new Map(Array.from(skill.files, ([path, { data }]) => [path, data])) }));
   }
@@ -70,7 +77,12 @@ export function openContents(library: Library) {
     if (isCached && (remote.archive || remote.versioned || (remote.digest && path === 'SKILL.md'))) return;
     const work = once(place, () => (remote.archive ? fetchArchive(entry, remote) : fetchFile(entry, remote, path)));
     // Nothing vouches for the cached copy, so the server gets a moment to send a newer one.
-    await (isCached ? within(GRACE_MS, work.catch(() => {})) : work);
+    await (isCached
+      ? within(
+          GRACE_MS,
+          work.catch(() => {}),
+        )
+      : work);
   }
 
   async function read(entry: Entry, path: string): Promise<Bytes | undefined> {
@@ -81,9 +93,12 @@ export function openContents(library: Library) {
 
   /** Adds the files that are still to be fetched, with a `size` and `modified` of 0, to those that are stored. */
   function withUnfetched(entry: Entry, stored: FileInfo[]): FileInfo[] {
-    if (entry.origin === 'built-in') return [{ path: 'SKILL.md', type: 'file', size: encode(BUILT_IN_TEXT).length, modified: 1 }];
+    if (entry.origin === 'built-in')
+      return [{ path: 'SKILL.md', type: 'file', size: encode(BUILT_IN_TEXT).length, modified: 1 }];
     const expected = entry.remote && !(entry.remote.archive && stored.length) ? ['SKILL.md', ...entry.resources] : [];
-    const files = new Map(expected.map((path): [string, FileInfo] => [path, { path, type: 'file', size: 0, modified: 0 }]));
+    const files = new Map(
+      expected.map((path): [string, FileInfo] => [path, { path, type: 'file', size: 0, modified: 0 }]),
+    );
     for (const info of stored) {
       const path = info.path.slice(entry.root.length + 1);
       files.set(path, { ...info, path });
@@ -128,7 +143,8 @@ export function openContents(library: Library) {
         const userInvocable = entry.meta.userInvocable && parsed.meta.userInvocable;
         const meta = { ...entry.meta, ...parsed.meta, name, description, modelInvocable, userInvocable };
         const resources = (await list(entry)).flatMap(({ path }) => (path === 'SKILL.md' ? [] : [path])).sort();
-        if (entry.remote) learn(entry, { meta, resources, diagnostics: entry.diagnostics.length ? [] : parsed.diagnostics });
+        if (entry.remote)
+          learn(entry, { meta, resources, diagnostics: entry.diagnostics.length ? [] : parsed.diagnostics });
         return { meta, resources, body: parsed.body };
       } catch (thrown) {
         learn(entry, { diagnostics: [diagnose(thrown, path)] });

@@ -40,7 +40,12 @@ const directoryOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 
 /** Forward slashes, NFC, and no empty or `.` steps. */
 export function tidy(path: string): string {
-  return path.toWellFormed().normalize().replaceAll('\\', '/').replace(/\/+/g, '/').replace(/(?<=^|\/)\.\//g, '');
+  return path
+    .toWellFormed()
+    .normalize()
+    .replaceAll('\\', '/')
+    .replace(/\/+/g, '/')
+    .replace(/(?<=^|\/)\.\//g, '');
 }
 
 /**
@@ -56,9 +61,11 @@ export async function discover<File extends TreeFile>(
   const files = new Map<string, File>();
   for (const file of tree) {
     const path = tidy(file.path);
-    if (leavesFolder(path)) diagnostics.push(error('unsafe_path', path, 'This path leaves its folder, so the file was left out.'));
+    if (leavesFolder(path))
+      diagnostics.push(error('unsafe_path', path, 'This path leaves its folder, so the file was left out.'));
     else if (LITTER.test(path) || /(?:^|\/)(?:Icon\r)?$/.test(path)) continue;
-    else if (/\p{Cc}/u.test(path)) diagnostics.push(warning('unsafe_path', path, 'This name has a control character, so the file was left out.'));
+    else if (/\p{Cc}/u.test(path))
+      diagnostics.push(warning('unsafe_path', path, 'This name has a control character, so the file was left out.'));
     else files.set(path, file);
   }
 
@@ -76,7 +83,9 @@ export async function discover<File extends TreeFile>(
   }
 
   let done = 0;
-  const loaded = await pooled([...folders.values()], 16, ({ path, files }) => load(path, files, limits, fallbackName).finally(() => onProgress?.(++done, folders.size)));
+  const loaded = await pooled([...folders.values()], 16, ({ path, files }) =>
+    load(path, files, limits, fallbackName).finally(() => onProgress?.(++done, folders.size)),
+  );
   const skills = new Map<string, FoundSkill<File>>();
   for (const skill of loaded) {
     if (Array.isArray(skill)) {
@@ -121,7 +130,8 @@ async function load<File extends TreeFile>(
 
 /** Says which limit a skill's files are past, if any. */
 export function checkSize(path: string, files: { size: number }[], limits: Limits): Diagnostic | undefined {
-  const over = (what: string) => error('limit_exceeded', path, `The skill has over ${what}. Remove files, or raise the limit.`);
+  const over = (what: string) =>
+    error('limit_exceeded', path, `The skill has over ${what}. Remove files, or raise the limit.`);
   if (files.length > limits.skillFiles) return over(`${limits.skillFiles} files (limits.skillFiles)`);
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
   return bytes > limits.skillBytes ? over(`${limits.skillBytes} bytes (limits.skillBytes)`) : undefined;

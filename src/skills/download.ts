@@ -47,7 +47,11 @@ export async function download(
   const parts: Bytes[] = [];
   try {
     watch();
-    response = await fetch(url, { signal, cache: 'no-cache', credentials: isOwn(source, site) ? 'same-origin' : 'omit' });
+    response = await fetch(url, {
+      signal,
+      cache: 'no-cache',
+      credentials: isOwn(source, site) ? 'same-origin' : 'omit',
+    });
     const reader = response.ok && response.body?.getReader();
     for (let part; reader && size <= site.limits[limit] && (part = (await reader.read()).value); watch()) {
       parts.push(part);
@@ -57,7 +61,12 @@ export async function download(
     // Browsers report a CORS refusal as they do a dead server. Only the first lets an opaque request through.
     const probe = { signal, method: 'HEAD', mode: 'no-cors', credentials: 'omit' } as const;
     if (!response && !isOwn(url, site) && (await fetch(url, probe).catch(() => {}))) {
-      throw problem('cors', url, `CORS blocks it. The server must send Access-Control-Allow-Origin for ${site.origin}.`, 'cors');
+      throw problem(
+        'cors',
+        url,
+        `CORS blocks it. The server must send Access-Control-Allow-Origin for ${site.origin}.`,
+        'cors',
+      );
     }
     const cause = signal.aborted ? 'stopped answering' : 'cannot be reached';
     throw problem('unreachable', url, `The server ${cause}. Check the address and the network.`, 'unreachable');
@@ -73,9 +82,14 @@ export async function download(
     throw problem('limit_exceeded', url, `It is over ${site.limits[limit]} bytes (limits.${limit}).`, 'limit_exceeded');
   }
   const bytes = await toBytes(new Blob(parts));
-  const page = response.headers.get('content-type')?.includes('text/html') && /^\s*</.test(decode(bytes.subarray(0, 200)));
+  const page =
+    response.headers.get('content-type')?.includes('text/html') && /^\s*</.test(decode(bytes.subarray(0, 200)));
   if (page && !/\.html?$/i.test(new URL(url).pathname)) {
-    throw problem('html_page', url, 'The server sent an HTML page instead, as many do for a missing file. Check that it is published.');
+    throw problem(
+      'html_page',
+      url,
+      'The server sent an HTML page instead, as many do for a missing file. Check that it is published.',
+    );
   }
   return { url: response.url, bytes };
 }

@@ -17,7 +17,8 @@ export interface Plan {
   remarks: string[];
 }
 
-const tell = ({ severity, path, line, message }: Diagnostic) => `${path}${line ? `:${line}` : ''}: ${severity}: ${message}`;
+const tell = ({ severity, path, line, message }: Diagnostic) =>
+  `${path}${line ? `:${line}` : ''}: ${severity}: ${message}`;
 
 const refuse = (message: string) => new AgentError('invalid_input', `Nothing was saved. ${message}`);
 
@@ -29,7 +30,8 @@ async function planSkill(library: Library, contents: Contents, folder: string, a
   const { all, site } = library.layered();
   const base = all.get(folder);
   refusePinned(library, folder);
-  if (base && !library.isOn(folder)) throw refuse(`The user has turned off the skill in ${directory}. Use another name.`);
+  if (base && !library.isOn(folder))
+    throw refuse(`The user has turned off the skill in ${directory}. Use another name.`);
 
   const removed = asked.flatMap(({ path, data }) => (data ? [] : [path]));
   const isKept = (path: string) => !removed.some((gone) => !gone || isWithin(path, gone));
@@ -41,37 +43,58 @@ async function planSkill(library: Library, contents: Contents, folder: string, a
   const copied = new Map<string, Data>(inPlace || removed.includes('') ? [] : await contents.readAll(base));
   const stored = inPlace ? await volumes.user.list(root, true) : [];
   const files = new Map([
-    ...stored.map(({ path, size }) => [path.slice(root.length + 1), { size }] as const).filter(([path]) => isKept(path)),
-    ...[...[...copied].filter(([path]) => isKept(path)), ...written].map(([path, data]) => [path, { size: sizeOf(data) }] as const),
+    ...stored
+      .map(({ path, size }) => [path.slice(root.length + 1), { size }] as const)
+      .filter(([path]) => isKept(path)),
+    ...[...[...copied].filter(([path]) => isKept(path)), ...written].map(
+      ([path, data]) => [path, { size: sizeOf(data) }] as const,
+    ),
   ]);
   if (!files.size) {
     const isBack = base && base !== site.get(folder) && site.has(folder) && !library.stored().removed.has(folder);
-    return { changes: removal(library, folder), remarks: isBack ? [`The site's version of ${directory} is back in use.`] : [] };
+    return {
+      changes: removal(library, folder),
+      remarks: isBack ? [`The site's version of ${directory} is back in use.`] : [],
+    };
   }
   const excess = checkSize(directory, [...files.values()], limits);
   if (excess) throw new AgentError('limit_exceeded', `Nothing was saved. ${excess.message}`);
 
   const changes: Change[] = [
     ...(inPlace ? removed : ['']).map((path) => ({ path: path ? `${root}/${path}` : root, data: null })),
-    ...[...[...copied].filter(([path]) => isKept(path) && !written.has(path)), ...written].map(([path, data]) => ({ path: `${root}/${path}`, data })),
+    ...[...[...copied].filter(([path]) => isKept(path) && !written.has(path)), ...written].map(([path, data]) => ({
+      path: `${root}/${path}`,
+      data,
+    })),
   ];
   if (!files.has('SKILL.md')) {
     if (base) throw refuse(`A skill needs its SKILL.md. To remove the skill, delete ${directory}.`);
     return { changes, remarks: [`${directory} becomes a skill once it has a SKILL.md, named in those capitals.`] };
   }
 
-  const main = await toBytes(written.get('SKILL.md') ?? copied.get('SKILL.md') ?? (await volumes.user.read(`${root}/SKILL.md`))!);
+  const main = await toBytes(
+    written.get('SKILL.md') ?? copied.get('SKILL.md') ?? (await volumes.user.read(`${root}/SKILL.md`))!,
+  );
   const { meta, diagnostics } = parseSkill(main, { path: `${directory}/SKILL.md`, folder, limits });
   if (!meta) throw refuse(`The skill would not load:\n${diagnostics.map(tell).join('\n')}`);
   if (folderOf(meta.name) !== folder) {
     // An index can list a skill under another name than its file has, and that must not block other edits.
     if (base && !written.has('SKILL.md')) meta.name = base.meta.name;
-    else throw refuse(`A skill's name and folder must be the same. Make them match:\n${diagnostics.map(tell).join('\n')}`);
+    else
+      throw refuse(`A skill's name and folder must be the same. Make them match:\n${diagnostics.map(tell).join('\n')}`);
   }
   const version = versionOf(main, files);
-  const entry: Entry = { ...newEntry(meta, files.keys(), { source: 'agent', version, diagnostics }), origin: 'agent', volume: 'user', root };
-  const remarks = written.has('SKILL.md') ? [`The skill "${meta.name}" loads${diagnostics.length ? ', with warnings:' : '.'}`, ...diagnostics.map(tell)] : [];
-  if (base && base === site.get(folder)) remarks.push("This copy now lies over the site's version, which the user can restore.");
+  const entry: Entry = {
+    ...newEntry(meta, files.keys(), { source: 'agent', version, diagnostics }),
+    origin: 'agent',
+    volume: 'user',
+    root,
+  };
+  const remarks = written.has('SKILL.md')
+    ? [`The skill "${meta.name}" loads${diagnostics.length ? ', with warnings:' : '.'}`, ...diagnostics.map(tell)]
+    : [];
+  if (base && base === site.get(folder))
+    remarks.push("This copy now lies over the site's version, which the user can restore.");
   return { changes: [...changes, record(folder, entry)], remarks };
 }
 

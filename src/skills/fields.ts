@@ -18,7 +18,9 @@ export function toMeta(fields: Record<string, unknown>): SkillMeta {
     name: text('name').replace(/[\s\p{Cc}]+/gu, ' '),
     description: text('description'),
     // Spaces and commas separate tools, except within parentheses.
-    allowedTools: [fields['allowed-tools']].flat().flatMap((tools) => asText(tools).match(/(?:\([^()]*\)|[^\s,])+/g) ?? []),
+    allowedTools: [fields['allowed-tools']]
+      .flat()
+      .flatMap((tools) => asText(tools).match(/(?:\([^()]*\)|[^\s,])+/g) ?? []),
     metadata: isRecord(fields.metadata) ? asTexts(Object.entries(fields.metadata)) : {},
     modelInvocable: !/^(?:true|yes|on|1)$/i.test(text('disable-model-invocation')),
     userInvocable: !/^(?:false|no|off|0)$/i.test(text('user-invocable')),

@@ -14,12 +14,13 @@ const TEXT_FIELDS = new Set(['name', 'description', 'license', 'compatibility', 
 const KEY = /^(["']?)([\p{L}\p{N}_][\p{L}\p{N}_./-]*)\1[ \t]*:/u;
 const MAX_DEPTH = 8;
 
-const parse = (text: string) => parseDocument(text, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error', prettyErrors: false });
+const parse = (text: string) =>
+  parseDocument(text, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error', prettyErrors: false });
 
 function isValid(document: Document): boolean {
   if (document.errors.length) return false;
   try {
-    document.toJS();
+    JSON.stringify(document.toJS()); // Throws on an alias that is unknown, circular or repeated without end.
     return true;
   } catch {
     return false;
@@ -79,7 +80,10 @@ function textOf(
 }
 
 function fold(lines: string[]): string {
-  return lines.map((line) => line.trim()).filter(Boolean).join(' ');
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** Makes each entry of a mapping valid by itself. The result has as many lines, so line numbers hold. */
@@ -101,11 +105,16 @@ function repair(given: string[], first: number, depth: number, report: Report): 
     const nested = !opening && KEY.test(fold(rest)) && !TEXT_FIELDS.has(key) && depth < MAX_DEPTH;
     if (nested) {
       const mended = [head, ...repair(rest, first + start + 1, depth + 1, report).map((line) => `  ${line}`)];
-      if (rest.some((line) => line.startsWith('\t'))) report('invalid_yaml', first + start, `Indent ${key} with spaces, not tabs.`);
+      if (rest.some((line) => line.startsWith('\t')))
+        report('invalid_yaml', first + start, `Indent ${key} with spaces, not tabs.`);
       if (isValid(parse(mended.join('\n')))) return mended;
     }
     const text = fold([/^[|>][+-]?$/.test(opening) ? '' : opening, ...rest.filter((line) => !line.startsWith('#'))]);
-    report('invalid_yaml', first + start, `Invalid YAML: ${causeOf(entry[0]!.slice(head.length), text)} in ${key}. It was read as text; put the value in quotes.`);
+    report(
+      'invalid_yaml',
+      first + start,
+      `Invalid YAML: ${causeOf(entry[0]!.slice(head.length), text)} in ${key}. It was read as text; put the value in quotes.`,
+    );
     const items = !opening && !TEXT_FIELDS.has(key) && text.startsWith('- ') && rest.filter((line) => line.trim());
     const value = items ? items.map((line) => unquote(line.trim().replace(/^-\s*/, ''))) : unquote(text);
     return [`${head} ${JSON.stringify(value)}`, ...rest.map(() => '')];

@@ -35,7 +35,12 @@ async function fetchTree(repository: string, name: string, site: Site): Promise<
     const { code, message } = diagnose(thrown, url);
     if (code === 'not_found') return undefined;
     if (!/status (?:403|429)/.test(message)) throw thrown;
-    throw problem('rate_limited', url, "GitHub's rate limit is used up. Try again within an hour, or download the repository and drop it here.", 'rate_limited');
+    throw problem(
+      'rate_limited',
+      url,
+      "GitHub's rate limit is used up. Try again within an hour, or download the repository and drop it here.",
+      'rate_limited',
+    );
   }
 }
 
@@ -57,15 +62,30 @@ async function locate(url: string, site: Site) {
       found = (await fetchTree(repository, `${ref}:${folder}`, site)) ?? found;
       tree = found.tree.map((item) => ({ ...item, path: `${folder}/${item.path}` }));
     }
-    if (found.truncated) throw problem('limit_exceeded', url, 'GitHub cannot list this many files. Give the address of a folder within it.');
+    if (found.truncated)
+      throw problem(
+        'limit_exceeded',
+        url,
+        'GitHub cannot list this many files. Give the address of a folder within it.',
+      );
     const blobs = tree.filter(({ type, path }) => type === 'blob' && (!folder || path.startsWith(`${folder}/`)));
     return { blobs, raw: `https://raw.githubusercontent.com/${repository}/${encodePath(ref)}/`, name };
   }
-  throw problem('not_found', url, 'GitHub has no such public repository or branch (404). Check the address.', 'not_found');
+  throw problem(
+    'not_found',
+    url,
+    'GitHub has no such public repository or branch (404). Check the address.',
+    'not_found',
+  );
 }
 
 /** Lists the repository and reads each SKILL.md. Gives undefined if it is still at version `known`. */
-export async function fromGitHub(url: string, site: Site, known?: string, onProgress?: OnProgress): Promise<Haul | undefined> {
+export async function fromGitHub(
+  url: string,
+  site: Site,
+  known?: string,
+  onProgress?: OnProgress,
+): Promise<Haul | undefined> {
   const { blobs, raw, name } = await locate(url, site);
   const version = fingerprint(blobs.map(({ path, sha }) => path + sha).join());
   if (version === known) return undefined;
@@ -87,11 +107,20 @@ export async function fromGitHub(url: string, site: Site, known?: string, onProg
     for (const [path, file] of files) {
       if (!file.isLink) continue;
       files.delete(path);
-      diagnostics.push(warning('link_skipped', file.path, 'This symbolic link was left out. Add an archive of the repository to get its target.'));
+      diagnostics.push(
+        warning(
+          'link_skipped',
+          file.path,
+          'This symbolic link was left out. Add an archive of the repository to get its target.',
+        ),
+      );
     }
     const version = fingerprint(Array.from(files, ([path, { sha }]) => path + sha).join());
     const entry = newEntry(meta, files.keys(), { source: url, version, diagnostics });
-    return { entry: { ...entry, remote: { url: main.url, versioned: true } }, files: new Map([['SKILL.md', main.bytes!]]) };
+    return {
+      entry: { ...entry, remote: { url: main.url, versioned: true } },
+      files: new Map([['SKILL.md', main.bytes!]]),
+    };
   });
   // A listing with a hole in it must not pass for the current one.
   const isWhole = !diagnostics.some(({ code }) => ['unreachable', 'http_error', 'cors'].includes(code));

@@ -10,7 +10,8 @@ export const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/sche
 /** Where a source's index most likely is. Undefined if the URL is a skill's file, an archive or on GitHub. */
 export function indexURL(source: string): string | undefined {
   const url = new URL(source);
-  if (/^(?:www\.)?github\.com$/.test(url.host) || /\.(?:md|zip|skill|tgz|tar|gz)$/i.test(url.pathname)) return undefined;
+  if (/^(?:www\.)?github\.com$/.test(url.host) || /\.(?:md|zip|skill|tgz|tar|gz)$/i.test(url.pathname))
+    return undefined;
   if (url.pathname === '/') url.pathname = '/.well-known/agent-skills';
   if (!/\.json$/i.test(url.pathname)) url.pathname = url.pathname.replace(/\/?$/, '/index.json');
   return url.href;

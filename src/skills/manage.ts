@@ -21,7 +21,11 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
     const changes = offers.flatMap((offer) => {
       const { entry } = offer;
       const folder = folderOf(entry.meta.name);
-      Object.assign(entry, { origin: 'user', trusted: false, address }, !entry.remote && { volume: 'user', root: rootOf(folder) });
+      Object.assign(
+        entry,
+        { origin: 'user', trusted: false, address },
+        !entry.remote && { volume: 'user', root: rootOf(folder) },
+      );
       return [{ path: rootOf(folder), data: null }, record(folder, entry), ...(entry.remote ? [] : filesOf(offer))];
     });
     const cached = offers.filter(({ entry }) => entry.remote).flatMap(filesOf);
@@ -65,7 +69,10 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
     await inTurn(async () => {
       const newer = haul.offers.filter(({ entry }) => {
         const own = library.stored().own.get(folderOf(entry.meta.name));
-        return own?.address?.url === address.url && (own.version !== entry.version || !entry.remote || own.root !== entry.root);
+        return (
+          own?.address?.url === address.url &&
+          (own.version !== entry.version || !entry.remote || own.root !== entry.root)
+        );
       });
       await save(newer, address);
     });
@@ -78,7 +85,10 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
       const address = 'url' in input ? input : undefined;
       let haul: Haul;
       try {
-        haul = 'url' in input ? (await fromURL(input, setup, { onProgress }))! : await fromFiles(input.files, setup, (done) => onProgress?.(done, 0));
+        haul =
+          'url' in input
+            ? (await fromURL(input, setup, { onProgress }))!
+            : await fromFiles(input.files, setup, (done) => onProgress?.(done, 0));
       } catch (thrown) {
         if (!(thrown as { diagnostic?: Diagnostic }).diagnostic) throw thrown;
         return { added: [], diagnostics: [diagnose(thrown, '')] };
@@ -102,13 +112,18 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
           }
         }
         await save([...offers.values()], address);
-        return { added: [...offers.keys()].map((folder) => library.describe(folder, library.stored().own.get(folder)!)), diagnostics };
+        return {
+          added: [...offers.keys()].map((folder) => library.describe(folder, library.stored().own.get(folder)!)),
+          diagnostics,
+        };
       });
     },
 
     /** A source that is down leaves its skills as they are. */
     async update(): Promise<void> {
-      const addresses = [...library.stored().own.values()].flatMap(({ address }) => (address ? [[cacheOf(address), address] as const] : []));
+      const addresses = [...library.stored().own.values()].flatMap(({ address }) =>
+        address ? [[cacheOf(address), address] as const] : [],
+      );
       await Promise.allSettled(Array.from(new Map(addresses).values(), updateFrom));
     },
 
@@ -126,7 +141,10 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
         await library.settle();
         const folder = folderOf(name);
         if (!library.layered().site.has(folder)) {
-          throw new AgentError('not_found', `The site has no skill "${name}" to restore. Use remove() to erase a skill.`);
+          throw new AgentError(
+            'not_found',
+            `The site has no skill "${name}" to restore. Use remove() to erase a skill.`,
+          );
         }
         await user.write([...erase(folder), mark('removed', folder, false)]);
         await library.saved();
@@ -151,19 +169,33 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
     async diagnostics(): Promise<Diagnostic[]> {
       await library.settle();
       const found = library.sources.flatMap(({ input, listing, failure }): Diagnostic[] => {
-        if (failure && listing) return [...listing.diagnostics, { ...failure, severity: 'warning', message: `${failure.message} The copy from before is in use.` }];
+        if (failure && listing)
+          return [
+            ...listing.diagnostics,
+            { ...failure, severity: 'warning', message: `${failure.message} The copy from before is in use.` },
+          ];
         if (failure || listing) return listing?.diagnostics ?? [failure!];
-        return [warning('slow_source', 'url' in input ? input.url : 'inline', 'The server has not answered yet. Its skills are added when it does.')];
+        return [
+          warning(
+            'slow_source',
+            'url' in input ? input.url : 'inline',
+            'The server has not answered yet. Its skills are added when it does.',
+          ),
+        ];
       });
       const { all } = library.layered();
-      for (const entry of [...library.sources.flatMap(({ listing }) => listing?.entries ?? []), ...library.stored().own.values()]) {
+      for (const entry of [
+        ...library.sources.flatMap(({ listing }) => listing?.entries ?? []),
+        ...library.stored().own.values(),
+      ]) {
         const { name } = entry.meta;
         const top = all.get(folderOf(name));
         found.push(...entry.diagnostics, ...(library.learned.get(entry.root)?.diagnostics ?? []));
         if (top && top !== entry) found.push(shadowed(name, entry.source, top.source));
       }
       for (const name of setup.pinned) {
-        if (!all.has(folderOf(name))) found.push(error('pinned', name, `pinnedSkills names "${name}", but no source of the site has that skill.`));
+        if (!all.has(folderOf(name)))
+          found.push(error('pinned', name, `pinnedSkills names "${name}", but no source of the site has that skill.`));
       }
       return found;
     },

@@ -26,19 +26,29 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
 
   function locate(path: string): { folder: string; inner: string; entry?: Entry } {
     const [, folder = '', ...rest] = path.split('/');
-    return { folder, inner: rest.join('/'), entry: library.isOn(folder) ? library.layered().all.get(folder) : undefined };
+    return {
+      folder,
+      inner: rest.join('/'),
+      entry: library.isOn(folder) ? library.layered().all.get(folder) : undefined,
+    };
   }
 
   /** Every file, with one scan of each volume. */
   async function listAll(): Promise<FileInfo[]> {
-    const [own, ...others] = await Promise.all([volumes.user.list(FILES, true), volumes.cache.list('/', true), volumes.scratch.list('/', true)]);
+    const [own, ...others] = await Promise.all([
+      volumes.user.list(FILES, true),
+      volumes.cache.list('/', true),
+      volumes.scratch.list('/', true),
+    ]);
     const byRoot = new Map<string, FileInfo[]>();
     for (const info of [own, ...others].flat()) {
       const root = info.path.split('/', 3).join('/');
       (byRoot.get(root) ?? byRoot.set(root, []).get(root)!).push(info);
     }
     const files = visible().flatMap(([folder, entry]) =>
-      contents.withUnfetched(entry, byRoot.get(entry.root) ?? []).map((info) => ({ ...info, path: `/${folder}/${info.path}` })),
+      contents
+        .withUnfetched(entry, byRoot.get(entry.root) ?? [])
+        .map((info) => ({ ...info, path: `/${folder}/${info.path}` })),
     );
     return files.concat(own.map(outer).filter(({ path }) => isDraft(path)));
   }
@@ -82,7 +92,9 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
         const files = (await listSkill(folder, entry)).filter((info) => info.path.startsWith(prefixOf(path)));
         return deep ? files : childrenOf(path, files);
       }
-      const drafts = (await volumes.user.list(folder ? FILES + path : FILES, deep)).map(outer).filter((info) => isDraft(info.path));
+      const drafts = (await volumes.user.list(folder ? FILES + path : FILES, deep))
+        .map(outer)
+        .filter((info) => isDraft(info.path));
       return folder ? drafts : [...visible().map(([folder]) => directory(`/${folder}`)), ...drafts];
     },
 
@@ -90,8 +102,13 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
       for (let start = 0; start < files.length; start += BATCH) {
         const batch = files.slice(start, start + BATCH);
         const found = new Map<string, Bytes | undefined>();
-        const [own, others] = [true, false].map((wanted) => batch.filter(({ path }) => (locate(path).entry?.volume === 'user') === wanted));
-        for await (const [path, data] of readMany(volumes.user, own!.map((info) => ({ ...info, path: FILES + info.path })))) {
+        const [own, others] = [true, false].map((wanted) =>
+          batch.filter(({ path }) => (locate(path).entry?.volume === 'user') === wanted),
+        );
+        for await (const [path, data] of readMany(
+          volumes.user,
+          own!.map((info) => ({ ...info, path: FILES + info.path })),
+        )) {
           found.set(path.slice(FILES.length), data);
         }
         // A skill that cannot be fetched must not fail a search of all the others.

@@ -38,11 +38,20 @@ export function held(path: string, data: Data): HeldFile {
 
 /** Follows SKILL.md and the names and sizes of the other files. */
 export function versionOf(main: Uint8Array, files: Iterable<[path: string, file: { size: number }]>): string {
-  return fingerprint(decode(main) + Array.from(files, ([path, { size }]) => `\n${path} ${size}`).sort().join(''));
+  return fingerprint(
+    decode(main) +
+      Array.from(files, ([path, { size }]) => `\n${path} ${size}`)
+        .sort()
+        .join(''),
+  );
 }
 
 /** An entry that has no place in a volume yet. */
-export function newEntry(meta: SkillMeta, paths: Iterable<string>, rest: Pick<Entry, 'source' | 'version' | 'diagnostics'>): Entry {
+export function newEntry(
+  meta: SkillMeta,
+  paths: Iterable<string>,
+  rest: Pick<Entry, 'source' | 'version' | 'diagnostics'>,
+): Entry {
   const resources = [...paths].filter((path) => path !== 'SKILL.md').sort();
   return { meta, resources, origin: 'site', volume: 'cache', root: '', ...rest };
 }
@@ -53,7 +62,10 @@ export function filesOf({ entry, files }: Offer): Change[] {
 }
 
 async function toOffer({ meta, path, files, diagnostics }: FoundSkill<HeldFile>): Promise<Offer> {
-  checkConflicts([...files.keys()].map((path) => `/${path}`), []);
+  checkConflicts(
+    [...files.keys()].map((path) => `/${path}`),
+    [],
+  );
   const version = versionOf(await files.get('SKILL.md')!.read(), files);
   const source = path.replace(/\/[^/]*$/, '');
   return {
@@ -74,12 +86,15 @@ async function expand(given: HeldFile[], setup: LibrarySetup, diagnostics: Diagn
     if (!(isLone || isArchive) || homes.some((home) => path.startsWith(home))) tree.push(file);
     else if (isLone) tree.push(held(`${path}/SKILL.md`, file.data));
     else if (homes.length && !isTop && !/\.skill$/i.test(path)) {
-      diagnostics.push(warning('archive_skipped', path, 'This archive was not opened. If it holds skills, add it by itself.'));
+      diagnostics.push(
+        warning('archive_skipped', path, 'This archive was not opened. If it holds skills, add it by itself.'),
+      );
     } else {
       try {
         const { unpack } = await setup.load.archives();
         const folder = ARCHIVE_FILE.test(path) ? path : `${path}.zip`;
-        for (const [inner, data] of await unpack(new Blob([file.data]), path, setup.limits, 'drop')) tree.push(held(`${folder}/${inner}`, data));
+        for (const [inner, data] of await unpack(new Blob([file.data]), path, setup.limits, 'drop'))
+          tree.push(held(`${folder}/${inner}`, data));
       } catch (thrown) {
         diagnostics.push(diagnose(thrown, path));
       }
@@ -90,13 +105,19 @@ async function expand(given: HeldFile[], setup: LibrarySetup, diagnostics: Diagn
 }
 
 function checkDrop(files: { size: number }[], { limits }: LibrarySetup): void {
-  const over = (what: string) => problem('limit_exceeded', '.', `These files come to over ${what}. Add fewer at a time.`, 'limit_exceeded');
+  const over = (what: string) =>
+    problem('limit_exceeded', '.', `These files come to over ${what}. Add fewer at a time.`, 'limit_exceeded');
   if (files.length > limits.dropFiles) throw over(`${limits.dropFiles} files (limits.dropFiles)`);
-  if (files.reduce((sum, { size }) => sum + size, 0) > limits.dropBytes) throw over(`${limits.dropBytes} bytes (limits.dropBytes)`);
+  if (files.reduce((sum, { size }) => sum + size, 0) > limits.dropBytes)
+    throw over(`${limits.dropBytes} bytes (limits.dropBytes)`);
 }
 
 /** The skills among files: folders, whole repositories, archives and lone SKILL.md files, in any mix. */
-export async function fromFiles(files: Record<string, FileData>, setup: LibrarySetup, onProgress?: OnProgress): Promise<Haul> {
+export async function fromFiles(
+  files: Record<string, FileData>,
+  setup: LibrarySetup,
+  onProgress?: OnProgress,
+): Promise<Haul> {
   const given = Object.entries(files)
     .map(([path, data]) => held(tidy(path).replace(/^\//, ''), toStorable(data)))
     .filter(({ path }) => !LITTER.test(path));
@@ -104,7 +125,10 @@ export async function fromFiles(files: Record<string, FileData>, setup: LibraryS
   const diagnostics: Diagnostic[] = [];
   const found = await discover(await expand(given, setup, diagnostics), setup.limits, { onProgress });
   // A skill within a skill is stored twice.
-  checkDrop(found.skills.flatMap((skill) => [...skill.files.values()]), setup);
+  checkDrop(
+    found.skills.flatMap((skill) => [...skill.files.values()]),
+    setup,
+  );
   const offers: Offer[] = [];
   for (const skill of found.skills) {
     await toOffer(skill).then(
@@ -112,13 +136,18 @@ export async function fromFiles(files: Record<string, FileData>, setup: LibraryS
       (thrown) => diagnostics.push(diagnose(thrown, skill.path)),
     );
   }
-  return orNoSkills({ offers, diagnostics: diagnostics.concat(found.diagnostics) }, given[0]?.path.split('/')[0] ?? '.');
+  return orNoSkills(
+    { offers, diagnostics: diagnostics.concat(found.diagnostics) },
+    given[0]?.path.split('/')[0] ?? '.',
+  );
 }
 
 /** Makes sure that an empty haul says why. */
 export function orNoSkills(haul: Haul, path: string): Haul {
   if (!haul.offers.length && !haul.diagnostics.some(({ severity }) => severity === 'error')) {
-    haul.diagnostics.push(error('no_skills', path, 'No SKILL.md was found here. A skill is a folder with a SKILL.md in it.'));
+    haul.diagnostics.push(
+      error('no_skills', path, 'No SKILL.md was found here. A skill is a folder with a SKILL.md in it.'),
+    );
   }
   return haul;
 }

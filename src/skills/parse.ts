@@ -47,47 +47,67 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   };
 
   if (bytes.length > limits.skillMdBytes) return { ...result, diagnostics: [tooLarge(path, limits)] };
-  if (bytes.subarray(0, 8).includes(0)) return refuse('not_utf8', 'The file is UTF-16 or binary. Save it as UTF-8 text.');
+  if (bytes.subarray(0, 8).includes(0))
+    return refuse('not_utf8', 'The file is UTF-16 or binary. Save it as UTF-8 text.');
   if (bytes[0] === 0xef && bytes[1] === 0xbb) depart('byte_order_mark', 1, 'The file starts with a byte order mark.');
   const text = decode(bytes).replace(/\r\n?/g, '\n');
   const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
   if (text.includes('\uFFFD')) {
-    warn('not_utf8', lineAt(text.indexOf('\uFFFD')), 'Some characters are not valid UTF-8 and were replaced. Save the file as UTF-8.');
+    warn(
+      'not_utf8',
+      lineAt(text.indexOf('\uFFFD')),
+      'Some characters are not valid UTF-8 and were replaced. Save the file as UTF-8.',
+    );
   }
 
   const opening = /^(\s*)---[^\S\n]*(?:\n|$)/.exec(text);
   if (!opening) return refuse(...whyNoFrontmatter(text.trim()));
-  if (opening[1]) warn('late_frontmatter', 1, 'The frontmatter does not start on the first line. Remove what is before "---".');
+  if (opening[1])
+    warn('late_frontmatter', 1, 'The frontmatter does not start on the first line. Remove what is before "---".');
   const rest = text.slice(opening[0].length);
   const closing = /^---[^\S\n]*$/m.exec(rest) ?? /^(?:\.\.\.|[ \t]*---+)[^\S\n]*$/m.exec(rest);
   if (!closing) return refuse('unclosed_frontmatter', 'The frontmatter is not closed. End it with a line of "---".');
   const yaml = rest.slice(0, closing.index);
   const first = lineAt(opening[0].length);
-  if (closing[0].trimEnd() !== '---') depart('odd_fence', lineAt(opening[0].length + yaml.length), 'End the frontmatter with exactly "---".');
+  if (closing[0].trimEnd() !== '---')
+    depart('odd_fence', lineAt(opening[0].length + yaml.length), 'End the frontmatter with exactly "---".');
   if (encode(yaml).length > limits.frontmatterBytes) {
-    return refuse('limit_exceeded', `The frontmatter is over ${limits.frontmatterBytes} bytes (limits.frontmatterBytes). Move detail into the body.`);
+    return refuse(
+      'limit_exceeded',
+      `The frontmatter is over ${limits.frontmatterBytes} bytes (limits.frontmatterBytes). Move detail into the body.`,
+    );
   }
-  result.body = rest.slice(closing.index + closing[0].length).replace(/^\s*\n/, '').trimEnd();
+  result.body = rest
+    .slice(closing.index + closing[0].length)
+    .replace(/^\s*\n/, '')
+    .trimEnd();
 
   const fields = readFields(yaml, (code, line, message) => warn(code, first + line, message));
-  if (!fields) return refuse('not_a_mapping', 'The frontmatter is not a mapping. Write it as "key: value" lines.', first);
+  if (!fields)
+    return refuse('not_a_mapping', 'The frontmatter is not a mapping. Write it as "key: value" lines.', first);
   const lineOf = (key: string) => (fields.has(key) ? first + fields.get(key)!.line : 1);
   const values = [...fields].map(([key, { value }]): [string, unknown] => [key, value]);
   const meta = toMeta(Object.fromEntries(values));
 
   if (!meta.description) {
     const state = fields.has('description') ? 'empty' : 'missing';
-    return refuse(`${state}_description`, `The description is ${state}. Say what the skill does and when to use it.`, lineOf('description'));
+    return refuse(
+      `${state}_description`,
+      `The description is ${state}. Say what the skill does and when to use it.`,
+      lineOf('description'),
+    );
   }
   if (meta.name) checkName(meta.name, folder, (code, message) => warn(code, lineOf('name'), message));
   else {
     meta.name = toMeta({ name: (folder ?? options.fallbackName)?.normalize() }).name;
-    if (!meta.name) return refuse('missing_name', 'The name is missing, and there is no folder to take it from. Add "name:".');
+    if (!meta.name)
+      return refuse('missing_name', 'The name is missing, and there is no folder to take it from. Add "name:".');
     warn('missing_name', lineOf('name'), `The name is missing, so "${meta.name}" is used. Add "name:".`);
   }
   for (const [key, most] of Object.entries(MAX_LENGTHS)) {
     const { length } = Array.from(meta[key as keyof typeof MAX_LENGTHS] ?? '');
-    if (length > most) warn(`${key}_too_long`, lineOf(key), `The ${key} is over ${most} characters: it has ${length}. Shorten it.`);
+    if (length > most)
+      warn(`${key}_too_long`, lineOf(key), `The ${key} is over ${most} characters: it has ${length}. Shorten it.`);
   }
   checkMetadata(fields.get('metadata'), (message) => warn('invalid_metadata', lineOf('metadata'), message));
 
@@ -96,10 +116,15 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   } else if (/,/.test(String(Object.fromEntries(values)['allowed-tools']).replace(/\([^()]*\)/g, ''))) {
     depart('tools_with_commas', lineOf('allowed-tools'), 'allowed-tools should have spaces between tools, not commas.');
   }
-  if (fields.has('compatibility') && !meta.compatibility) depart('empty_compatibility', lineOf('compatibility'), 'compatibility is empty.');
+  if (fields.has('compatibility') && !meta.compatibility)
+    depart('empty_compatibility', lineOf('compatibility'), 'compatibility is empty.');
   const others = values.filter(([key]) => !SPEC_FIELDS.includes(key));
   for (const [key] of others) {
-    depart(CLIENT_FIELDS.includes(key) ? 'client_field' : 'unknown_field', lineOf(key), `The specification has no field "${key}".`);
+    depart(
+      CLIENT_FIELDS.includes(key) ? 'client_field' : 'unknown_field',
+      lineOf(key),
+      `The specification has no field "${key}".`,
+    );
   }
   const extra = others.filter(([key]) => !CLIENT_FIELDS.includes(key));
   return { ...result, meta: extra.length ? { ...meta, extra: asTexts(extra) } : meta };
@@ -108,12 +133,21 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
 function whyNoFrontmatter(text: string): [code: string, message: string] {
   if (!text) return ['no_frontmatter', 'The file is empty: it has no frontmatter.'];
   if (/^<(?:!doctype|html|head|body)\b/i.test(text)) {
-    return ['html_page', 'This is an HTML page instead of a SKILL.md. Use the raw file, and check that it exists on the server.'];
+    return [
+      'html_page',
+      'This is an HTML page instead of a SKILL.md. Use the raw file, and check that it exists on the server.',
+    ];
   }
   if (text.length < 1000 && /^[^\s#][^\n]*\.md$/i.test(text) && /\/|^\S+$/.test(text)) {
-    return ['link_as_text', `The file holds a link target (${text}), not a skill. Copy the file that the symbolic link points to.`];
+    return [
+      'link_as_text',
+      `The file holds a link target (${text}), not a skill. Copy the file that the symbolic link points to.`,
+    ];
   }
-  return ['no_frontmatter', 'The file has no frontmatter. Start it with a line of "---", then "name:" and "description:", then "---".'];
+  return [
+    'no_frontmatter',
+    'The file has no frontmatter. Start it with a line of "---", then "name:" and "description:", then "---".',
+  ];
 }
 
 function checkName(written: string, folder: string | undefined, warn: (code: string, message: string) => void): void {
@@ -128,7 +162,10 @@ function checkName(written: string, folder: string | undefined, warn: (code: str
 
 function checkMetadata(field: Field | undefined, warn: (message: string) => void): void {
   if (!field?.value) return;
-  if (!isRecord(field.value)) return warn('metadata is not a mapping, and was left out. Write indented "key: value" lines.');
-  const nested = Object.entries(field.value).flatMap(([key, value]) => (typeof (value ?? '') === 'string' ? [] : [key]));
+  if (!isRecord(field.value))
+    return warn('metadata is not a mapping, and was left out. Write indented "key: value" lines.');
+  const nested = Object.entries(field.value).flatMap(([key, value]) =>
+    typeof (value ?? '') === 'string' ? [] : [key],
+  );
   if (nested.length) warn(`A metadata value is not a string (${nested.join(', ')}), and is kept as JSON text.`);
 }

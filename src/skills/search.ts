@@ -9,7 +9,11 @@ const FILLER = new Set('a an and the to of for in on with or is it my me i how d
 
 /** Words, without Latin accents. A dense script gives its overlapping pairs of letters, and single ideographs. */
 function tokenize(text: string): string[] {
-  const plain = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '').normalize().toLowerCase();
+  const plain = text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize()
+    .toLowerCase();
   return [...plain.matchAll(RUNS)].flatMap(([word, dense]) => {
     if (!dense) return FILLER.has(word) ? [] : [word];
     const letters = Array.from(dense);
@@ -23,7 +27,11 @@ export function indexSkills(entries: Entry[]): (query: string) => Entry[] {
   const index = new MiniSearch({
     fields: ['name', 'description'],
     tokenize,
-    searchOptions: { boost: { name: 2 }, prefix: (term) => !/^[a-z\d]{1,2}$/.test(term), fuzzy: (term) => (/^[a-z]{5,}$/.test(term) ? 0.2 : false) },
+    searchOptions: {
+      boost: { name: 2 },
+      prefix: (term) => !/^[a-z\d]{1,2}$/.test(term),
+      fuzzy: (term) => (/^[a-z]{5,}$/.test(term) ? 0.2 : false),
+    },
   });
   index.addAll(entries.map(({ meta: { name, description } }, id) => ({ id, name, description })));
   return (query) => index.search(head(query, 500)).map(({ id }) => entries[id as number]!);

@@ -28,26 +28,42 @@ function candidates(url: string): string[] {
   const isFolder = folder.pathname.endsWith('/');
   if (!isFolder) folder.pathname += '/';
   const beneath = ['index.json', 'SKILL.md', '.well-known/agent-skills/index.json', '.well-known/skills/index.json'];
-  const others = (folder.pathname === '/' ? beneath.toReversed() : beneath).map((path) => new URL(path + folder.search, folder).href);
+  const others = (folder.pathname === '/' ? beneath.toReversed() : beneath).map(
+    (path) => new URL(path + folder.search, folder).href,
+  );
   return [...new Set([index, ...(isFolder ? [] : [url]), ...others])];
 }
 
 /** The files that instructions name, for a SKILL.md that comes with no list of them. */
 function mentioned(body: string): string[] {
-  const paths = body.matchAll(/(?:(?<![\w./-])(?:\.\/)?(?=(?:scripts|references|assets)\/)|(?<=\]\()(?:\.\/)?|(?<=\}\/))((?:[\p{L}\p{N}_-]+\/)*[\p{L}\p{N}_-]+\.[a-z\d]{1,5})(?![\w/])/gu);
+  const paths = body.matchAll(
+    /(?:(?<![\w./-])(?:\.\/)?(?=(?:scripts|references|assets)\/)|(?<=\]\()(?:\.\/)?|(?<=\}\/))((?:[\p{L}\p{N}_-]+\/)*[\p{L}\p{N}_-]+\.[a-z\d]{1,5})(?![\w/])/gu,
+  );
   return [...new Set(Array.from(paths, (match) => match[1]!))].slice(0, 100);
 }
 
 function fromSkillFile({ url, bytes }: Download, address: SkillAddress, setup: LibrarySetup, version: string): Haul {
-  const fallbackName = decodeURIComponent(new URL(url).pathname).replace(/(?:\/skill)?\.md$/i, '').split('/').at(-1);
+  const fallbackName = decodeURIComponent(new URL(url).pathname)
+    .replace(/(?:\/skill)?\.md$/i, '')
+    .split('/')
+    .at(-1);
   const { meta, body, diagnostics } = parseSkill(bytes, { path: url, fallbackName, limits: setup.limits });
   if (!meta) return { offers: [], diagnostics, version };
   // A digest vouches for this one file, so nothing beside it is fetched.
   const entry = newEntry(meta, address.digest ? [] : mentioned(body), { source: address.url, version, diagnostics });
-  return { offers: [{ entry: { ...entry, remote: { url, digest: version } }, files: new Map([['SKILL.md', bytes]]) }], diagnostics: [], version };
+  return {
+    offers: [{ entry: { ...entry, remote: { url, digest: version } }, files: new Map([['SKILL.md', bytes]]) }],
+    diagnostics: [],
+    version,
+  };
 }
 
-async function fromDownload(got: Download, address: SkillAddress, setup: LibrarySetup, { known, onProgress }: ReadOptions) {
+async function fromDownload(
+  got: Download,
+  address: SkillAddress,
+  setup: LibrarySetup,
+  { known, onProgress }: ReadOptions,
+) {
   verify(got.bytes, got.url, address.digest);
   const { pathname } = new URL(got.url);
   const start = decode(got.bytes.subarray(0, 512));
@@ -59,7 +75,9 @@ async function fromDownload(got: Download, address: SkillAddress, setup: Library
   if (version === known) return undefined;
   const name = ARCHIVE_FILE.test(pathname) ? pathname.split('/').at(-1)! : 'archive.zip';
   const isArchive = ARCHIVE_FILE.test(pathname) || (start.includes('\0') && !/\.md$/i.test(pathname));
-  const haul = isArchive ? await fromFiles({ [name]: got.bytes }, setup, onProgress) : fromSkillFile(got, address, setup, version);
+  const haul = isArchive
+    ? await fromFiles({ [name]: got.bytes }, setup, onProgress)
+    : fromSkillFile(got, address, setup, version);
   for (const { entry } of haul.offers) {
     entry.source = address.url;
     entry.trusted = isVouchedFor(address, got.url, setup);
@@ -69,12 +87,20 @@ async function fromDownload(got: Download, address: SkillAddress, setup: Library
 }
 
 /** Reads the skills at a URL, placed in the cache. Gives undefined if it is still at the known version. */
-export async function fromURL(address: SkillAddress, setup: LibrarySetup, options: ReadOptions = {}): Promise<Haul | undefined> {
+export async function fromURL(
+  address: SkillAddress,
+  setup: LibrarySetup,
+  options: ReadOptions = {},
+): Promise<Haul | undefined> {
   const { url } = address;
   if (!/^https?:/.test(url)) throw problem('invalid_source', url, 'Give an http or https address, or the file itself.');
   if (isOnGitHub(url)) {
     if (address.digest || ARCHIVE_FILE.test(new URL(url).pathname)) {
-      throw problem('invalid_source', url, "Browsers can read only a GitHub repository's own address, with no digest. Use that, or host the archive elsewhere.");
+      throw problem(
+        'invalid_source',
+        url,
+        "Browsers can read only a GitHub repository's own address, with no digest. Use that, or host the archive elsewhere.",
+      );
     }
     const haul = await fromGitHub(url, setup, options.known, options.onProgress);
     for (const { entry } of haul?.offers ?? []) entry.root = cacheRoot(address, entry.meta.name, entry.version);
@@ -96,8 +122,16 @@ export async function fromURL(address: SkillAddress, setup: LibrarySetup, option
 }
 
 /** Reads a source of the site's, and stores the files that came with it. */
-export async function readListing({ setup }: Library, input: SkillInput, previous?: Listing, failure?: unknown): Promise<Listing> {
-  const haul = 'url' in input ? await fromURL(input, setup, { known: previous?.version, failure }) : await fromFiles(input.files, setup);
+export async function readListing(
+  { setup }: Library,
+  input: SkillInput,
+  previous?: Listing,
+  failure?: unknown,
+): Promise<Listing> {
+  const haul =
+    'url' in input
+      ? await fromURL(input, setup, { known: previous?.version, failure })
+      : await fromFiles(input.files, setup);
   if (!haul) return previous!;
   const { offers, diagnostics, version } = haul;
   const isInline = 'files' in input;

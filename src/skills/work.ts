@@ -34,7 +34,11 @@ export function openWork(library: Library): Work {
     async search(query, only) {
       const [{ indexSkills }] = await Promise.all([library.setup.load.search(), library.settle()]);
       if (index?.of !== library.layered()) index = { of: library.layered(), find: indexSkills(offered(library)) };
-      return index.find(query).filter(({ meta }) => only?.includes(meta.name) ?? true).slice(0, RESULTS).map(catalogLine);
+      return index
+        .find(query)
+        .filter(({ meta }) => only?.includes(meta.name) ?? true)
+        .slice(0, RESULTS)
+        .map(catalogLine);
     },
   };
 }

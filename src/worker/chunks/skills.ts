@@ -1,0 +1,1 @@
+export { openWork } from '../../skills/work.js';
