@@ -1,3 +1,4 @@
+import type { SkillUse } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { SkillMeta } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
@@ -9,10 +10,11 @@ import type { Library } from './library.js';
 /** A skill's instructions, ready for the model. */
 export interface Activation {
   text: string;
-  /** For the log. `allowedTools` is empty unless the site vouches for the skill. */
-  use: { name: string; version: string; allowedTools: string[] };
+  /** For the log. The version is that of the skill, a slash, and that of the arguments. */
+  use: SkillUse;
   meta: SkillMeta;
-  trusted: boolean;
+  /** Neither deeptab nor the site vouches for the text. */
+  outside: boolean;
   /** The instructions are in the system prompt already. */
   pinned: boolean;
 }
@@ -90,13 +92,11 @@ export function openActivation(library: Library, contents: Contents) {
     const name = escapeMarkup(meta.name).replaceAll('"', '&quot;');
     const text = `<skill_content name="${name}">\n${instructions}\n\n${notes.filter(Boolean).join('\n')}\n</skill_content>`;
     const trusted = !!entry.trusted;
-    // The version follows the entry's too, because the model is told to activate a changed skill again.
-    const use = {
-      name: meta.name,
-      version: fingerprint(entry.version + text),
-      allowedTools: trusted ? meta.allowedTools : [],
-    };
-    return { text, use, meta, trusted, pinned: library.pinned.has(folder) };
+    // The model is told to activate a changed skill again, so the version follows the entry's too.
+    const version = `${fingerprint(entry.version + body + resources.join())}/${fingerprint(args ?? '')}`;
+    const use = { name: meta.name, version, allowedTools: trusted ? meta.allowedTools : [] };
+    const outside = !trusted && entry.origin !== 'built-in';
+    return { text, use, meta, outside, pinned: library.pinned.has(folder) };
   }
 
   /** A cached index may be older than what the server now has, so a failure earns one fresh look. */

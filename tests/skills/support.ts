@@ -46,7 +46,7 @@ export async function host(files, { cors = true } = {}) {
     else response.writeHead(file === undefined ? 404 : 200).end(file);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   return { url: `http://127.0.0.1:${server.address().port}`, files, requests, cookies, close };
 }
