@@ -39,6 +39,10 @@ export interface AgentOptions {
   systemPrompt?: string;
   /** A later source wins. */
   skills?: SkillSource[];
+  /** The names of skills among `skills` whose instructions are always in context, and which nothing can replace. */
+  pinnedSkills?: string[];
+  /** Paths and URLs of files that are always in context, besides `/memories/AGENTS.md`. */
+  memory?: (string | URL)[];
   tools?: Tool[];
   /** The names of the built-in tools to offer. Default: all. */
   builtins?: string[];
@@ -64,7 +68,10 @@ export function absolute(url: string | URL, option: string): string {
 }
 
 /** Checks the options and fills in the defaults. Throws `invalid_options`. */
-export function toConfig(options: AgentOptions): Config {
+export function toConfig(options: AgentOptions): Omit<Config, 'skills' | 'onSkills'> {
+  for (const key of ['skills', 'pinnedSkills', 'memory'] as const) {
+    if (!Array.isArray(options[key] ?? [])) throw invalid(`${key} must be an array.`);
+  }
   const tools = (options.tools ?? []).map(toSiteTool);
   const names = tools.map(({ spec }) => spec.name);
   const twice = names.find((name, index) => names.indexOf(name) !== index);
@@ -77,7 +84,11 @@ export function toConfig(options: AgentOptions): Config {
     assets: options.assets ? absolute(options.assets, 'assets').replace(/\/*$/, '/') : undefined,
     model: toModel(options.model ?? {}),
     systemPrompt: options.systemPrompt ?? '',
-    skills: [],
+    pinnedSkills: options.pinnedSkills ?? [],
+    memory: (options.memory ?? []).map((source) => ({
+      url: absolute(source, 'memory'),
+      path: typeof source === 'string' && !/^(https?:)?\/\//i.test(source) ? source : undefined,
+    })),
     tools,
     builtins: options.builtins,
     subagents: [],

@@ -1,15 +1,17 @@
 import type { FileData } from '../protocol/files.js';
 import type { Diagnostic, Skill, SkillInstall, SkillProgress } from '../protocol/skills.js';
 
-/** Skills that a site can configure: a URL, one that is pinned to a digest, or inline files by path. */
-export type SiteSkillSource =
+/** Where skills come from. */
+export type SkillSource =
   | string
   | URL
   | { url: string | URL; /** `sha256:` and 64 hex digits. Other content at the URL is refused. */ digest?: string }
+  | File
+  | FileList
+  | File[]
+  | DataTransfer
+  | FileSystemDirectoryHandle
   | { files: Record<string, FileData> };
-
-/** Where skills come from. */
-export type SkillSource = SiteSkillSource | File | FileList | File[] | DataTransfer | FileSystemDirectoryHandle;
 
 /** The agent's skills. */
 export interface AgentSkills {

@@ -5,6 +5,9 @@ import { AgentError, messageOf } from '../protocol/errors.js';
 const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> = {
   worker: () => import('asset:worker'),
   regex: () => import('asset:regex'),
+  skills: () => import('asset:skills'),
+  archives: () => import('asset:archives'),
+  'skill-search': () => import('asset:skill-search'),
 };
 
 interface UrlPolicy {

@@ -1,6 +1,6 @@
 import type { Block, Content, Delta, JsonSchema, ModelRequest, ToolInput, ToolSpec, Usage } from './content.js';
 import type { Limits } from './limits.js';
-import type { SkillInput } from './skills.js';
+import type { MemorySource, SkillInput } from './skills.js';
 
 /** What a call from the worker to the page can have besides its input. */
 export interface PageCall {
@@ -91,6 +91,10 @@ export interface Config {
   model: ModelConfig;
   systemPrompt: string;
   skills: SkillInput[];
+  pinnedSkills: string[];
+  /** Called when the skills change. */
+  onSkills: PageFunction<void, unknown>;
+  memory: MemorySource[];
   tools: SiteTool[];
   builtins?: string[];
   subagents: SubagentConfig[];

@@ -4,6 +4,7 @@ import type { Delta, JsonSchema } from './content.js';
 import { AgentError, toFailure, type Failure } from './errors.js';
 import type { AgentEvent } from './events.js';
 import type { Bytes, FileData, FileInfo, GrepMatch, GrepOptions } from './files.js';
+import type { Diagnostic, Skill, SkillInput, SkillInstall, SkillProgress } from './skills.js';
 import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from './thread.js';
 
 /** The package's version, put in by the build. */
@@ -44,10 +45,21 @@ export interface FilesApi {
   remove(thread: string | undefined, path: string): Promise<void>;
 }
 
+export interface SkillsApi {
+  list(): Promise<Skill[]>;
+  add(input: SkillInput, callbacks: Packed<{ onProgress?: PageFunction<SkillProgress, void> }>): Promise<SkillInstall>;
+  remove(name: string): Promise<void>;
+  restore(name: string): Promise<void>;
+  setEnabled(name: string, on: boolean): Promise<void>;
+  export(name: string): Promise<File>;
+  diagnostics(): Promise<Diagnostic[]>;
+}
+
 /** What the worker offers once it has started. */
 export interface Services {
   threads: ThreadsApi;
   files: FilesApi;
+  skills: SkillsApi;
 }
 
 export interface WorkerApi extends Services {

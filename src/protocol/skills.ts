@@ -74,7 +74,13 @@ export interface SkillAddress {
 }
 
 /** A skill source as it crosses to the worker. */
-export type SkillInput = SkillAddress | { files: Record<string, FileData> };
+export type SkillInput = SkillAddress | { files: Record<string, FileData>; /** They were dropped or picked, not written by the site. */ picked?: true };
+
+/** An entry of the `memory` option: a URL, a path among the agent's files, or text that could be either. */
+export interface MemorySource {
+  url?: string;
+  path?: string;
+}
 
 /** A skill's file name, in any letter case, and as Notepad saves it. */
 export const SKILL_FILE = /(?:^|\/)skill\.md(?:\.txt)?$/i;

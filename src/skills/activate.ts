@@ -83,7 +83,7 @@ export function openActivation(library: Library, contents: Contents) {
       listed.length &&
         `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
       meta.compatibility && `It states this compatibility: ${escapeMarkup(meta.compatibility)}`,
-      `Here: ${library.setup.environment}`,
+      `Here: ${library.setup.environment()}`,
       /(?:^|\s)!`/.test(body) &&
         'Commands written as !`command` were not run. Run one yourself if you need its output.',
       entry.origin !== 'built-in' && TOOL_NAMES,

@@ -17,7 +17,7 @@ export interface LibrarySetup extends Site {
   /** Whether to offer the skill that teaches writing skills. */
   builtIn: boolean;
   /** What can run here, for the model to set beside a skill's `compatibility`. */
-  environment: string;
+  environment(): string;
   /** `user` and `cache` last; `scratch` holds inline skills. */
   volumes: Record<Entry['volume'], Backend>;
   /** Links the tabs that share the volumes. */

@@ -137,7 +137,7 @@ export async function readListing(
   const isInline = 'files' in input;
   for (const { entry } of isInline ? offers : []) {
     const root = `/${setup.sources.indexOf(input)}/${folderOf(entry.meta.name)}`;
-    Object.assign(entry, { source: 'inline', volume: 'scratch', root, trusted: true });
+    Object.assign(entry, { source: 'inline', volume: 'scratch', root, trusted: isInline && !input.picked });
   }
   const files = offers.flatMap(filesOf);
   if (files.length) await setup.volumes[isInline ? 'scratch' : 'cache'].write(files);

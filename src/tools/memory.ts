@@ -1,22 +1,26 @@
 import type { Topic } from '../agent/topic.js';
 import type { Backend } from '../fs/backend.js';
 import { decode } from '../fs/bytes.js';
+import { isWithin, normalize, WORKSPACE } from '../fs/path.js';
 import { messageOf } from '../protocol/errors.js';
+import type { MemorySource } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
 import { download, type Site } from '../skills/download.js';
-import { cacheOf, FRESH_MS, GRACE_MS, within } from '../skills/entry.js';
+import { cacheOf, diagnose, FRESH_MS, GRACE_MS, SKILLS, within } from '../skills/entry.js';
 
 export const MEMORY_FILE = '/memories/AGENTS.md';
 
 export interface MemorySetup extends Site {
-  /** Normalised paths and absolute URLs, besides `MEMORY_FILE`. */
-  sources: string[];
+  /** Besides `MEMORY_FILE`. */
+  memory: MemorySource[];
+  /** By path. Only the paths matter here. */
+  mounts: Record<string, unknown>;
   /** The agent's files. */
   files: Pick<Backend, 'read'>;
   /** Keeps what the URLs gave. */
   cache: Backend;
-  /** Whether the agent has the tools to keep its memory. */
-  writable: boolean;
+  /** Whether the agent has a tool. */
+  has: (tool: string) => boolean;
 }
 
 const INTRO = '# Memory\nThese files carry over between conversations. What the user says now outranks them.';
@@ -26,7 +30,7 @@ const UPKEEP =
 
 /** The text at a URL: the cached one while a newer is fetched, and undefined while there is neither. */
 function remoteText(url: string, setup: MemorySetup): () => Promise<string | undefined> {
-  const path = cacheOf({ url });
+  const path = `${cacheOf({ url })}-memory`;
   let text: string | undefined;
   let due = 0;
   let first: Promise<unknown> | undefined;
@@ -39,7 +43,7 @@ function remoteText(url: string, setup: MemorySetup): () => Promise<string | und
       text = decode(bytes);
       await setup.cache.write([{ path, data: bytes }]);
     } catch (thrown) {
-      due = Date.now() + FRESH_MS / 30;
+      if (diagnose(thrown, url).code === 'unreachable') due = Date.now() + FRESH_MS / 30;
       console.warn(`deeptab: memory: ${messageOf(thrown)}`);
     }
   }
@@ -57,13 +61,13 @@ function remoteText(url: string, setup: MemorySetup): () => Promise<string | und
 
 /** Keeps `/memories/AGENTS.md` and the files and URLs of the `memory` option in context. */
 export function memoryTopic(setup: MemorySetup): Topic {
-  const readers = [...new Set(setup.sources.filter((source) => source !== MEMORY_FILE)), MEMORY_FILE].map((source) => {
-    const fromFile = () =>
-      setup.files.read(source).then(
-        (bytes) => bytes && decode(bytes),
-        (thrown) => `(Unreadable: ${messageOf(thrown)})`,
-      );
-    return { source, read: source.startsWith('/') ? fromFile : remoteText(source, setup) };
+  const homes = [WORKSPACE, '/memories', SKILLS, ...Object.keys(setup.mounts)];
+  const fromFile = (path: string) => setup.files.read(path).then((bytes) => bytes && decode(bytes), (thrown) => `(Unreadable: ${messageOf(thrown)})`);
+  const readers = [...setup.memory.filter(({ path }) => path !== MEMORY_FILE), { path: MEMORY_FILE }].map(({ url, path: given }: MemorySource) => {
+    const path = given && normalize(given);
+    const fromURL = url && !homes.some((home) => isWithin(given ?? '', home)) && remoteText(url, setup);
+    // Where both could be meant, the site's text wins over a file, which the agent can write.
+    return { source: path ?? url!, read: async () => (fromURL ? await fromURL() : undefined) ?? (path && fromFile(path)) };
   });
 
   /** Only this tag is escaped, so that the model can quote the text to `edit_file`. */
@@ -90,7 +94,7 @@ export function memoryTopic(setup: MemorySetup): Topic {
       return {
         facts: Object.fromEntries(Array.from(shown, ([key, text]) => [key, fingerprint(text)])),
         introduce() {
-          if (!setup.writable) return shown.size ? [INTRO, ...shown.values()].join('\n') : '';
+          if (!setup.has('write_file')) return shown.size ? [INTRO, ...shown.values()].join('\n') : '';
           return [
             INTRO + UPKEEP,
             ...shown.values(),

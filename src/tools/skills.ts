@@ -4,9 +4,9 @@ import type { Effects, SkillUse } from '../protocol/entries.js';
 import { briefSkills } from '../skills/catalog.js';
 import type { Library } from '../skills/library.js';
 
-/** The catalog and the pinned skills, out of those named in `only`. */
-export function skillsTopic(library: Library, only?: string[]): Topic {
-  return { name: 'skills', read: () => briefSkills(library, only) };
+/** The catalog and the pinned skills, out of those named in `only`. With no `activate_skill` there is no catalog. */
+export function skillsTopic(library: Library, has: (tool: string) => boolean, only?: string[]): Topic {
+  return { name: 'skills', read: () => briefSkills(library, has('activate_skill') ? only : library.setup.pinned) };
 }
 
 const ACTIVE = 'This skill is active already: its instructions are above. Follow them.';

@@ -5,6 +5,9 @@ import { page } from './page-link.js';
 /** What each lazy chunk exports. */
 interface Chunks {
   regex: typeof import('./chunks/regex.js');
+  skills: typeof import('./chunks/skills.js');
+  archives: typeof import('./chunks/archives.js');
+  'skill-search': typeof import('./chunks/skill-search.js');
 }
 
 export type Load = <Name extends ChunkName>(name: Name) => Promise<Chunks[Name]>;

@@ -1,0 +1,68 @@
+import type { Backend } from '../fs/backend.js';
+import { memoryBackend } from '../fs/memory-backend.js';
+import type { Config } from '../protocol/config.js';
+import type { SkillsApi } from '../protocol/rpc.js';
+import { openLibrary, type Library } from '../skills/library.js';
+import type { Storage } from './files.js';
+import type { Load } from './load.js';
+import { unpack } from './page-link.js';
+
+/** The least time between two reports of progress. */
+const PROGRESS_MS = 50;
+
+/** Opens the skills, and mounts them at `/skills`. `has` says whether the agent has a tool. */
+export function openSkills(config: Config, storage: Storage, load: Load, channel: string, has: (tool: string) => boolean): Library {
+  const library = openLibrary({
+    origin: config.origin,
+    limits: config.limits,
+    sources: config.skills,
+    pinned: config.pinnedSkills,
+    builtIn: config.builtins?.includes('write_file') ?? true,
+    environment: () =>
+      has('execute')
+        ? "scripts run with execute, in a sandbox in the user's browser that has only the programs which that tool names."
+        : "scripts cannot be run in the user's browser. Read a script and do its work with your tools if you can, and say what you could not do.",
+    volumes: { user: storage.volume('skills'), cache: storage.volume('fetched'), scratch: memoryBackend() },
+    channel: new BroadcastChannel(channel),
+    load: { work: () => load('skills'), archives: () => load('archives'), search: () => load('skill-search') },
+  });
+  library.subscribe(() => void config.onSkills().catch(() => {}));
+
+  const mount = async () => (await library.work()).mount;
+  storage.mounted['/skills'] = {
+    stat: async (path) => (await mount()).stat(path),
+    list: async (path, deep) => (await mount()).list(path, deep),
+    read: async (path) => (await mount()).read(path),
+    review: async (changes) => (await mount()).review(changes),
+    write: async (changes, alongside) => (await mount()).write(changes, alongside),
+    async *readMany(files) {
+      yield* (await mount()).readMany(files);
+    },
+  } satisfies Backend;
+  return library;
+}
+
+/** What is behind `agent.skills`. */
+export function skillsApi(library: Library): SkillsApi {
+  const { work } = library;
+  return {
+    async list() {
+      await library.settle();
+      return Array.from(library.layered().all, ([folder, entry]) => library.describe(folder, entry));
+    },
+    async add(input, callbacks) {
+      const { onProgress } = unpack(callbacks);
+      let due = 0;
+      return (await work()).add(input, (done, total) => {
+        if (Date.now() < due && done !== total) return;
+        due = Date.now() + PROGRESS_MS;
+        onProgress?.({ done, total }).catch(() => {});
+      });
+    },
+    remove: async (name) => (await work()).remove(name),
+    restore: async (name) => (await work()).restore(name),
+    setEnabled: async (name, on) => (await work()).setEnabled(name, on),
+    export: async (name) => (await work()).export(name),
+    diagnostics: async () => (await work()).diagnostics(),
+  };
+}
