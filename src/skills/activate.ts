@@ -4,7 +4,7 @@ import type { SkillMeta } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
 import { fitting, offered } from './catalog.js';
 import type { Contents } from './contents.js';
-import { diagnose, folderOf, GRACE_MS, SKILLS, within, type Entry } from './entry.js';
+import { diagnose, folderOf, GRACE_MS, RETRY_MS, SKILLS, within, type Entry } from './entry.js';
 import type { Library } from './library.js';
 
 /** A skill's instructions, ready for the model. */
@@ -112,7 +112,23 @@ export function openActivation(library: Library, contents: Contents) {
     }
   }
 
-  const pinnedTexts = new Map<string, { at: string; text?: string; loading: Promise<void> }>();
+  const pins = new Map<string, { root?: string; text?: string; retryAt: number; wait?: Promise<unknown> }>();
+
+  /** Each version is waited for once, and briefly. Until it comes, the one before stays. */
+  async function pinnedText(folder: string, entry: Entry): Promise<string | undefined> {
+    const pin = pins.get(folder) ?? pins.set(folder, { retryAt: Infinity }).get(folder)!;
+    if (pin.root !== entry.root || Date.now() > pin.retryAt) {
+      pin.retryAt = Infinity;
+      const loading = renderCurrent(folder, entry).then(
+        ({ text }) => (pin.text = text),
+        () => (pin.retryAt = Date.now() + RETRY_MS),
+      );
+      if (pin.root !== entry.root) pin.wait = within(GRACE_MS, loading);
+      pin.root = entry.root;
+    }
+    await pin.wait;
+    return pin.text;
+  }
 
   return {
     /** For the model. Throws, with the nearest names, if it may not start such a skill. */
@@ -148,32 +164,11 @@ export function openActivation(library: Library, contents: Contents) {
       return activation.meta.userInvocable ? { ...activation, args } : undefined;
     },
 
-    /** The instructions of the pinned skills, by name. One that is slow to come is waited for once, and briefly. */
+    /** The instructions of the pinned skills, by name. */
     async pinnedTexts(only?: string[]): Promise<Map<string, string>> {
-      const texts = new Map<string, string>();
       const pinned = usable(only).filter(([folder]) => library.pinned.has(folder));
-      await Promise.all(
-        pinned.map(async ([folder, entry]) => {
-          if (pinnedTexts.get(folder)?.at !== entry.root) {
-            const loading = renderCurrent(folder, entry).then(
-              ({ text }) => void (slot.text = text),
-              () => void (slot.at = ''),
-            );
-            const slot = {
-              at: entry.root,
-              text: pinnedTexts.get(folder)?.text,
-              loading: within(GRACE_MS * 2, loading),
-            };
-            pinnedTexts.set(folder, slot);
-          }
-          await pinnedTexts.get(folder)!.loading;
-        }),
-      );
-      for (const [folder, { meta }] of pinned) {
-        const { text } = pinnedTexts.get(folder)!;
-        if (text) texts.set(meta.name, text);
-      }
-      return texts;
+      const texts = await Promise.all(pinned.map((skill) => pinnedText(...skill)));
+      return new Map(pinned.flatMap(([, { meta }], at) => (texts[at] ? [[meta.name, texts[at]]] : [])));
     },
   };
 }

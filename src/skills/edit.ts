@@ -1,5 +1,5 @@
 import type { Change } from '../fs/backend.js';
-import { sizeOf, toBytes } from '../fs/bytes.js';
+import { decode, sizeOf, toBytes } from '../fs/bytes.js';
 import { isWithin } from '../fs/path.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Diagnostic } from '../protocol/skills.js';
@@ -27,6 +27,9 @@ async function planSkill(library: Library, contents: Contents, folder: string, a
   const { limits, volumes } = library.setup;
   const directory = `${SKILLS}/${folder}`;
   const root = rootOf(folder);
+  // Another tab may have changed this skill too recently for word of it to have come.
+  const latest = await volumes.user.read(record(folder, null).path);
+  if ((latest && decode(latest)) !== JSON.stringify(library.stored().own.get(folder))) await library.saved();
   const { all, site } = library.layered();
   const base = all.get(folder);
   refusePinned(library, folder);

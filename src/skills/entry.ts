@@ -45,6 +45,9 @@ export const STATE = '/state';
 /** How long a fetched index or file counts as current. */
 export const FRESH_MS = 5 * 60_000;
 
+/** How soon one that failed is asked for again. */
+export const RETRY_MS = 10_000;
+
 /** How long a model request waits for a server. What comes later reaches the model as news. */
 export const GRACE_MS = 1500;
 

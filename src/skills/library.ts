@@ -3,7 +3,7 @@ import { decode, encode } from '../fs/bytes.js';
 import type { Diagnostic, Skill, SkillInput } from '../protocol/skills.js';
 import type * as Archives from './archives.js';
 import { download, type Site } from './download.js';
-import { cacheOf, diagnose, folderOf, FRESH_MS, SKILLS, STATE, within, type Entry, type Listing } from './entry.js';
+import { cacheOf, diagnose, folderOf, FRESH_MS, RETRY_MS, SKILLS, STATE, within, type Entry, type Listing } from './entry.js';
 import { toMeta } from './fields.js';
 import { indexURL, readIndex } from './index-file.js';
 import type * as Search from './search.js';
@@ -149,15 +149,15 @@ export function openLibrary(setup: LibrarySetup) {
   /** Reads again each source that was last read over `age` ago. One that failed is tried sooner. */
   async function revalidate(age = FRESH_MS): Promise<void> {
     for (const source of sources) {
-      const due = Date.now() - source.checked >= (source.failure ? age / 30 : age);
+      const due = Date.now() - source.checked >= (source.failure ? Math.min(age, RETRY_MS) : age);
       if (source.pending || !due || (source.listing && 'files' in source.input)) continue;
       source.checked = Date.now();
       source.pending = check(source).finally(() => (source.pending = undefined));
     }
     const installed = ready.then(async () => {
-      if (Date.now() - updated < age || ![...stored.own.values()].some(({ address }) => address)) return;
+      if (Date.now() - updated < age) return;
       updated = Date.now();
-      await (await work()).update();
+      if ([...stored.own.values()].some(({ address }) => address)) await (await work()).update();
     });
     await Promise.allSettled([installed, ...sources.map(({ pending }) => pending ?? ready)]);
   }

@@ -1,3 +1,4 @@
+import type { Change } from '../fs/backend.js';
 import { decode, encode, toBytes } from '../fs/bytes.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Diagnostic, SkillAddress, SkillInput, SkillInstall } from '../protocol/skills.js';
@@ -12,12 +13,26 @@ import { erase, mark, pinnedMessage, record, refusePinned, removal, rootOf } fro
 /** Runs changes to the user's volume one after another. */
 export type InTurn = <T>(job: () => Promise<T>) => Promise<T>;
 
+/** In the cache: the version at which a source of the user's was last read. */
+const versionPath = (address: SkillAddress) => `${cacheOf(address)}-version`;
+
 /** What the user can do with skills. Each change is one write to the user's volume, so it is all or nothing. */
 export function openManager(library: Library, contents: Contents, inTurn: InTurn) {
   const { setup } = library;
   const { user, cache } = setup.volumes;
 
-  async function save(offers: Offer[], address?: SkillAddress): Promise<void> {
+  /** Writes to the user's volume, then drops from the cache whichever of `replaced` nothing uses any more. */
+  async function commit(changes: Change[], replaced: Entry[] = []): Promise<void> {
+    await user.write(changes);
+    await library.saved();
+    const { site, all } = library.layered();
+    const used = new Set([...site.values(), ...all.values()].map(({ root }) => root));
+    const unused = replaced.filter(({ remote, root }) => remote && !used.has(root));
+    if (unused.length) await cache.write(unused.map(({ root }) => ({ path: root, data: null })));
+  }
+
+  async function save(offers: Offer[], address?: SkillAddress, version?: string): Promise<void> {
+    const replaced = offers.flatMap(({ entry }) => library.stored().own.get(folderOf(entry.meta.name)) ?? []);
     const changes = offers.flatMap((offer) => {
       const { entry } = offer;
       const folder = folderOf(entry.meta.name);
@@ -30,9 +45,8 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
     });
     const cached = offers.filter(({ entry }) => entry.remote).flatMap(filesOf);
     if (cached.length) await cache.write(cached);
-    if (!changes.length) return;
-    await user.write(changes);
-    await library.saved();
+    if (changes.length) await commit(changes, replaced);
+    if (address && version) await cache.write([{ path: versionPath(address), data: encode(version) }]);
   }
 
   /** Reads the small files of a drop, so that one which cannot be read costs only its own skill. */
@@ -62,8 +76,7 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
 
   /** Looks for newer versions of the skills that the user added from one address. */
   async function updateFrom(address: SkillAddress): Promise<void> {
-    const seen = `${cacheOf(address)}-version`;
-    const known = await cache.read(seen);
+    const known = await cache.read(versionPath(address));
     const haul = await fromURL(address, setup, { known: known && decode(known) });
     if (!haul) return;
     await inTurn(async () => {
@@ -74,9 +87,8 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
           (own.version !== entry.version || !entry.remote || own.root !== entry.root)
         );
       });
-      await save(newer, address);
+      await save(newer, address, haul.version);
     });
-    if (haul.version) await cache.write([{ path: seen, data: encode(haul.version) }]);
   }
 
   return {
@@ -111,7 +123,7 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
             diagnostics.push(shadowed(entry.meta.name, below.source, entry.source));
           }
         }
-        await save([...offers.values()], address);
+        await save([...offers.values()], address, haul.version);
         return {
           added: [...offers.keys()].map((folder) => library.describe(folder, library.stored().own.get(folder)!)),
           diagnostics,
@@ -131,9 +143,7 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
       inTurn(async () => {
         const [folder, entry] = await named(name);
         refusePinned(library, folder);
-        await user.write(removal(library, folder));
-        await library.saved();
-        if (entry.remote && !library.layered().site.has(folder)) await cache.write([{ path: entry.root, data: null }]);
+        await commit(removal(library, folder), [entry]);
       }),
 
     restore: (name: string) =>
@@ -146,16 +156,14 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
             `The site has no skill "${name}" to restore. Use remove() to erase a skill.`,
           );
         }
-        await user.write([...erase(folder), mark('removed', folder, false)]);
-        await library.saved();
+        await commit([...erase(folder), mark('removed', folder, false)]);
       }),
 
     setEnabled: (name: string, on: boolean) =>
       inTurn(async () => {
         const [folder] = await named(name);
         if (!on) refusePinned(library, folder);
-        await user.write([mark('off', folder, !on)]);
-        await library.saved();
+        await commit([mark('off', folder, !on)]);
       }),
 
     /** A zip with the skill's folder in it. */

@@ -6,7 +6,7 @@ import { messageOf } from '../protocol/errors.js';
 import type { MemorySource } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
 import { download, type Site } from '../skills/download.js';
-import { cacheOf, diagnose, FRESH_MS, GRACE_MS, SKILLS, within } from '../skills/entry.js';
+import { cacheOf, diagnose, FRESH_MS, GRACE_MS, RETRY_MS, SKILLS, within } from '../skills/entry.js';
 
 export const MEMORY_FILE = '/memories/AGENTS.md';
 
@@ -43,7 +43,7 @@ function remoteText(url: string, setup: MemorySetup): () => Promise<string | und
       text = decode(bytes);
       await setup.cache.write([{ path, data: bytes }]);
     } catch (thrown) {
-      if (diagnose(thrown, url).code === 'unreachable') due = Date.now() + FRESH_MS / 30;
+      if (diagnose(thrown, url).code === 'unreachable') due = Date.now() + RETRY_MS;
       console.warn(`deeptab: memory: ${messageOf(thrown)}`);
     }
   }
