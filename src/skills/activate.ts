@@ -2,7 +2,7 @@ import type { SkillUse } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { SkillMeta } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
-import { fitting, offered } from './catalog.js';
+import { fitting, offered, type Only } from './catalog.js';
 import type { Contents } from './contents.js';
 import { diagnose, folderOf, GRACE_MS, RETRY_MS, SKILLS, within, type Entry } from './entry.js';
 import type { Library } from './library.js';
@@ -60,13 +60,13 @@ function nearest(wanted: string, entries: Entry[]): string[] {
 }
 
 export function openActivation(library: Library, contents: Contents) {
-  const usable = (only?: string[]) =>
+  const usable = (only?: Only) =>
     [...library.layered().all].filter(
-      ([folder, { meta }]) => library.isOn(folder) && (only?.includes(meta.name) ?? true),
+      ([folder, { meta }]) => library.isOn(folder) && (only?.(meta.name) ?? true),
     );
 
   /** Takes the name as the catalog escapes it too, its folder, or one that differs from a single skill only in case. */
-  function find(name: string, only?: string[]): [folder: string, entry: Entry] | undefined {
+  function find(name: string, only?: Only): [folder: string, entry: Entry] | undefined {
     const skills = usable(only);
     const exact = skills.find(([folder, { meta }]) => folder === folderOf(name) || escapeMarkup(meta.name) === name);
     const loose = skills.filter(([, { meta }]) => loosely(meta.name) === loosely(name.trim()));
@@ -132,7 +132,7 @@ export function openActivation(library: Library, contents: Contents) {
 
   return {
     /** For the model. Throws, with the nearest names, if it may not start such a skill. */
-    async activate(name: string, only?: string[]): Promise<Activation> {
+    async activate(name: string, only?: Only): Promise<Activation> {
       if (!find(name, only)) await library.settle();
       const found = find(name, only);
       if (!found) {
@@ -151,7 +151,7 @@ export function openActivation(library: Library, contents: Contents) {
     },
 
     /** The skill that a user's message starts with, as `/name arguments`. Undefined if it is ordinary text. */
-    async expand(message: string, only?: string[]): Promise<(Activation & { args: string }) | undefined> {
+    async expand(message: string, only?: Only): Promise<(Activation & { args: string }) | undefined> {
       await library.settle();
       const typed = message.trim().normalize().slice(1);
       const startsWith = (name: string) => typed.startsWith(name) && !typed[name.length]?.trim();
@@ -165,7 +165,7 @@ export function openActivation(library: Library, contents: Contents) {
     },
 
     /** The instructions of the pinned skills, by name. */
-    async pinnedTexts(only?: string[]): Promise<Map<string, string>> {
+    async pinnedTexts(only?: Only): Promise<Map<string, string>> {
       const pinned = usable(only).filter(([folder]) => library.pinned.has(folder));
       const texts = await Promise.all(pinned.map((skill) => pinnedText(...skill)));
       return new Map(pinned.flatMap(([, { meta }], at) => (texts[at] ? [[meta.name, texts[at]]] : [])));

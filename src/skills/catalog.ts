@@ -1,16 +1,19 @@
-import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
+import { escapeMarkup, head } from '../protocol/text.js';
 import { GRACE_MS, type Entry } from './entry.js';
 import type { Library } from './library.js';
 
-/** The skills that the model may start, out of those named in `only`. Pinned ones are in context already. */
-export function offered(library: Library, only?: string[]): Entry[] {
+/** Narrows the skills, by name, to those that one agent may use. */
+export type Only = (name: string) => boolean;
+
+/** The skills that the model may start. Pinned ones are in context already. */
+export function offered(library: Library, only?: Only): Entry[] {
   return [...library.layered().all]
     .filter(
       ([folder, { meta }]) =>
         meta.modelInvocable &&
         library.isOn(folder) &&
         !library.pinned.has(folder) &&
-        (only?.includes(meta.name) ?? true),
+        (only?.(meta.name) ?? true),
     )
     .map(([, entry]) => entry);
 }
@@ -47,7 +50,7 @@ A skill holds instructions for one kind of task, with files in /skills/<name>. W
 description, call activate_skill before you start, then follow it. Read its other files only as you need them.`;
 
 /** The skills as the model should know of them now: a `Briefing` for the loop. */
-export async function briefSkills(library: Library, only?: string[]) {
+export async function briefSkills(library: Library, only?: Only) {
   await library.settle(GRACE_MS);
   const budget = library.setup.limits.catalogChars;
   // A key starts with a sign, which tells pinned from listed and keeps a name like `__proto__` an ordinary key.
@@ -55,8 +58,8 @@ export async function briefSkills(library: Library, only?: string[]) {
   const pinned = library.pinned.size ? await (await library.work()).pinnedTexts(only) : new Map<string, string>();
   const pinnedTexts = (keys: string[]) => keys.flatMap((key) => (key[0] === '!' && pinned.get(key.slice(1))) || []);
   const facts = Object.fromEntries([
-    ...Array.from(listed, ([key, { version, meta }]) => [key, fingerprint(version + meta.description)] as const),
-    ...Array.from(pinned, ([name, text]) => [`!${name}`, fingerprint(text)] as const),
+    ...Array.from(listed, ([key, { version, meta }]) => [key, version + meta.description] as const),
+    ...Array.from(pinned, ([name, text]) => [`!${name}`, text] as const),
   ]);
   const section = (title: string, parts: string[]) => (parts.length ? [`${title}\n${parts.join('\n')}`] : []);
   const list = (keys: string[]) => {

@@ -1,7 +1,7 @@
 import { queues } from '../protocol/async.js';
 import type { SkillInput } from '../protocol/skills.js';
 import { openActivation } from './activate.js';
-import { catalogLine, offered } from './catalog.js';
+import { catalogLine, offered, type Only } from './catalog.js';
 import { openContents } from './contents.js';
 import type { Entry, Listing } from './entry.js';
 import type { Library } from './library.js';
@@ -14,7 +14,7 @@ export interface Work extends ReturnType<typeof openActivation>, ReturnType<type
   mount: ReturnType<typeof openMount>;
   readListing(input: SkillInput, previous?: Listing, failure?: unknown): Promise<Listing>;
   /** The skills that best match a query, as catalog lines. */
-  search(query: string, only?: string[]): Promise<string[]>;
+  search(query: string, only?: Only): Promise<string[]>;
 }
 
 const RESULTS = 10;
@@ -36,7 +36,7 @@ export function openWork(library: Library): Work {
       if (index?.of !== library.layered()) index = { of: library.layered(), find: indexSkills(offered(library)) };
       return index
         .find(query)
-        .filter(({ meta }) => only?.includes(meta.name) ?? true)
+        .filter(({ meta }) => only?.(meta.name) ?? true)
         .slice(0, RESULTS)
         .map(catalogLine);
     },

@@ -1,12 +1,24 @@
+import type { Profile } from '../agent/session.js';
 import { defineTool, spec, STRING, type Tool } from '../agent/tool.js';
 import type { Topic } from '../agent/topic.js';
+import type { Access } from '../fs/permissions.js';
 import type { Effects, SkillUse } from '../protocol/entries.js';
-import { briefSkills } from '../skills/catalog.js';
+import { briefSkills, type Only } from '../skills/catalog.js';
+import { folderOf, SKILLS } from '../skills/entry.js';
 import type { Library } from '../skills/library.js';
 
-/** The catalog and the pinned skills, out of those named in `only`. With no `activate_skill` there is no catalog. */
-export function skillsTopic(library: Library, has: (tool: string) => boolean, only?: string[]): Topic {
-  return { name: 'skills', read: () => briefSkills(library, has('activate_skill') ? only : library.setup.pinned) };
+type Reach = Pick<Profile, 'skills' | 'policy'>;
+
+const reading = (name: string): Access => ({ operation: 'read', path: `${SKILLS}/${folderOf(name)}/SKILL.md` });
+
+/** A skill whose SKILL.md an agent may not read is hidden from it. */
+const reachOf = ({ skills, policy }: Reach): Only => (name) => (skills?.includes(name) ?? true) && policy(reading(name)) !== 'deny';
+
+/** The catalog and the pinned skills of one agent. With no `activate_skill` there is no catalog. */
+export function skillsTopic(library: Library, has: (tool: string) => boolean, reach: Reach): Topic {
+  const inReach = reachOf(reach);
+  const only: Only = (name) => (has('activate_skill') || library.pinned.has(folderOf(name))) && inReach(name);
+  return { name: 'skills', read: () => briefSkills(library, only) };
 }
 
 const ACTIVE = 'This skill is active already: its instructions are above. Follow them.';
@@ -19,8 +31,11 @@ export function skillTools(library: Library): Tool[] {
     defineTool<{ name: string }>({
       spec: spec('activate_skill', "Load a skill's instructions and the list of its files.", { name: STRING }, 'name'),
       kind: 'read',
-      async run({ name }, { session }) {
-        const { text, use, pinned, outside } = await (await library.work()).activate(name, session.profile.skills);
+      accesses: ({ name }) => [reading(name)],
+      async run({ name }, { session, files }) {
+        const { text, use, pinned, outside } = await (await library.work()).activate(name, reachOf(session.profile));
+        // A loosely spelled name must not get past a rule that asks first.
+        if (use.name !== name) await files.read(reading(use.name).path);
         const earlier = session.journal.state.skills.find((active) => sameSkill(active, use));
         if (earlier || pinned) return { content: ACTIVE, skill: { ...use, version: (earlier ?? use).version } };
         return { content: text, skill: use, outside };
@@ -30,7 +45,7 @@ export function skillTools(library: Library): Tool[] {
       spec: spec('search_skills', 'Find skills by keywords, those left out of the catalog too.', { query: STRING }, 'query'),
       kind: 'read',
       async run({ query }, { session }) {
-        const lines = await (await library.work()).search(query, session.profile.skills);
+        const lines = await (await library.work()).search(query, reachOf(session.profile));
         return lines.join('\n') || 'No skill matches. Try other words or another language, or go on without one.';
       },
     }),

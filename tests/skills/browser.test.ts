@@ -195,3 +195,10 @@ test("an install reaches the same user's other tab, and no other user", async ({
   await other.evaluate(() => told);
   expect([await names(other), await names(page)]).toEqual([['rota'], []]);
 });
+
+test('a skill that permissions deny is out of the catalog and cannot be activated', async ({ page, sim }) => {
+  sim.reply(call('activate_skill', { name: 'Rota' }), 'Done');
+  await ask(page, 'Go', { skills: [rota], permissions: [{ operations: ['read'], paths: ['/skills/rota'], mode: 'deny' }] });
+  expect(system(sim.requests[0])).not.toContain('rota');
+  expect(lastResult(sim)).toMatchObject({ isError: true, text: expect.stringContaining('no skill') });
+});
