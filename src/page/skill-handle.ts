@@ -11,7 +11,9 @@ export function skillsHandle(connection: Connection, changes: EventTarget, limit
     async add(source, { onProgress } = {}) {
       const reading = toSkillInput(source, limits.dropFiles, (done) => onProgress?.({ done, total: 0 }));
       const [input] = await Promise.all([reading, connection.call(async () => {})]);
-      const callbacks = connection.pack({ onProgress: onProgress && (async (progress: SkillProgress) => onProgress(progress)) });
+      const callbacks = connection.pack({
+        onProgress: onProgress && (async (progress: SkillProgress) => onProgress(progress)),
+      });
       return connection.call((api) => api.skills.add(input, callbacks)).finally(() => connection.release(callbacks));
     },
     remove: (name) => connection.call((api) => api.skills.remove(name)),

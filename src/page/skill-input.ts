@@ -3,7 +3,11 @@ import type { SkillInput } from '../protocol/skills.js';
 import type { SkillSource } from './skills.js';
 
 /** Turns any source into what the worker takes. Call it before any `await`: a drop is emptied when its event ends. */
-export async function toSkillInput(source: SkillSource, maxFiles: number, onFound?: (count: number) => void): Promise<SkillInput> {
+export async function toSkillInput(
+  source: SkillSource,
+  maxFiles: number,
+  onFound?: (count: number) => void,
+): Promise<SkillInput> {
   const { url, digest, files } = Object(source) as { url?: string | URL; digest?: string; files?: object };
   const address = typeof source === 'string' || source instanceof URL ? source : url;
   if (address !== undefined) {

@@ -74,7 +74,9 @@ export interface SkillAddress {
 }
 
 /** A skill source as it crosses to the worker. */
-export type SkillInput = SkillAddress | { files: Record<string, FileData>; /** They were dropped or picked, not written by the site. */ picked?: true };
+export type SkillInput =
+  | SkillAddress
+  | { files: Record<string, FileData>; /** They were dropped or picked, not written by the site. */ picked?: true };
 
 /** An entry of the `memory` option: a URL, a path among the agent's files, or text that could be either. */
 export interface MemorySource {

@@ -61,9 +61,7 @@ function nearest(wanted: string, entries: Entry[]): string[] {
 
 export function openActivation(library: Library, contents: Contents) {
   const usable = (only?: Only) =>
-    [...library.layered().all].filter(
-      ([folder, { meta }]) => library.isOn(folder) && (only?.(meta.name) ?? true),
-    );
+    [...library.layered().all].filter(([folder, { meta }]) => library.isOn(folder) && (only?.(meta.name) ?? true));
 
   /** Takes the name as the catalog escapes it too, its folder, or one that differs from a single skill only in case. */
   function find(name: string, only?: Only): [folder: string, entry: Entry] | undefined {

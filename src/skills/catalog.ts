@@ -10,10 +10,7 @@ export function offered(library: Library, only?: Only): Entry[] {
   return [...library.layered().all]
     .filter(
       ([folder, { meta }]) =>
-        meta.modelInvocable &&
-        library.isOn(folder) &&
-        !library.pinned.has(folder) &&
-        (only?.(meta.name) ?? true),
+        meta.modelInvocable && library.isOn(folder) && !library.pinned.has(folder) && (only?.(meta.name) ?? true),
     )
     .map(([, entry]) => entry);
 }

@@ -3,7 +3,18 @@ import { decode, encode } from '../fs/bytes.js';
 import type { Diagnostic, Skill, SkillInput } from '../protocol/skills.js';
 import type * as Archives from './archives.js';
 import { download, type Site } from './download.js';
-import { cacheOf, diagnose, folderOf, FRESH_MS, RETRY_MS, SKILLS, STATE, within, type Entry, type Listing } from './entry.js';
+import {
+  cacheOf,
+  diagnose,
+  folderOf,
+  FRESH_MS,
+  RETRY_MS,
+  SKILLS,
+  STATE,
+  within,
+  type Entry,
+  type Listing,
+} from './entry.js';
 import { toMeta } from './fields.js';
 import { indexURL, readIndex } from './index-file.js';
 import type * as Search from './search.js';

@@ -62,13 +62,22 @@ function remoteText(url: string, setup: MemorySetup): () => Promise<string | und
 /** Keeps `/memories/AGENTS.md` and the files and URLs of the `memory` option in context. */
 export function memoryTopic(setup: MemorySetup): Topic {
   const homes = [WORKSPACE, '/memories', SKILLS, ...Object.keys(setup.mounts)];
-  const fromFile = (path: string) => setup.files.read(path).then((bytes) => bytes && decode(bytes), (thrown) => `(Unreadable: ${messageOf(thrown)})`);
-  const readers = [...setup.memory.filter(({ path }) => path !== MEMORY_FILE), { path: MEMORY_FILE }].map(({ url, path: given }: MemorySource) => {
-    const path = given && normalize(given);
-    const fromURL = url && !homes.some((home) => isWithin(given ?? '', home)) && remoteText(url, setup);
-    // Where both could be meant, the site's text wins over a file, which the agent can write.
-    return { source: path ?? url!, read: async () => (fromURL ? await fromURL() : undefined) ?? (path && fromFile(path)) };
-  });
+  const fromFile = (path: string) =>
+    setup.files.read(path).then(
+      (bytes) => bytes && decode(bytes),
+      (thrown) => `(Unreadable: ${messageOf(thrown)})`,
+    );
+  const readers = [...setup.memory.filter(({ path }) => path !== MEMORY_FILE), { path: MEMORY_FILE }].map(
+    ({ url, path: given }: MemorySource) => {
+      const path = given && normalize(given);
+      const fromURL = url && !homes.some((home) => isWithin(given ?? '', home)) && remoteText(url, setup);
+      // Where both could be meant, the site's text wins over a file, which the agent can write.
+      return {
+        source: path ?? url!,
+        read: async () => (fromURL ? await fromURL() : undefined) ?? (path && fromFile(path)),
+      };
+    },
+  );
 
   /** Only this tag is escaped, so that the model can quote the text to `edit_file`. */
   function show(source: string, text: string): string {

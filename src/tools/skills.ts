@@ -12,7 +12,10 @@ type Reach = Pick<Profile, 'skills' | 'policy'>;
 const reading = (name: string): Access => ({ operation: 'read', path: `${SKILLS}/${folderOf(name)}/SKILL.md` });
 
 /** A skill whose SKILL.md an agent may not read is hidden from it. */
-const reachOf = ({ skills, policy }: Reach): Only => (name) => (skills?.includes(name) ?? true) && policy(reading(name)) !== 'deny';
+const reachOf =
+  ({ skills, policy }: Reach): Only =>
+  (name) =>
+    (skills?.includes(name) ?? true) && policy(reading(name)) !== 'deny';
 
 /** The catalog and the pinned skills of one agent. With no `activate_skill` there is no catalog. */
 export function skillsTopic(library: Library, has: (tool: string) => boolean, reach: Reach): Topic {
@@ -24,7 +27,8 @@ export function skillsTopic(library: Library, has: (tool: string) => boolean, re
 const ACTIVE = 'This skill is active already: its instructions are above. Follow them.';
 
 /** Whatever arguments it was started with. */
-const sameSkill = (a: SkillUse, b: SkillUse) => a.name === b.name && a.version.split('/')[0] === b.version.split('/')[0];
+const sameSkill = (a: SkillUse, b: SkillUse) =>
+  a.name === b.name && a.version.split('/')[0] === b.version.split('/')[0];
 
 export function skillTools(library: Library): Tool[] {
   return [
@@ -42,7 +46,12 @@ export function skillTools(library: Library): Tool[] {
       },
     }),
     defineTool<{ query: string }>({
-      spec: spec('search_skills', 'Find skills by keywords, those left out of the catalog too.', { query: STRING }, 'query'),
+      spec: spec(
+        'search_skills',
+        'Find skills by keywords, those left out of the catalog too.',
+        { query: STRING },
+        'query',
+      ),
       kind: 'read',
       async run({ query }, { session }) {
         const lines = await (await library.work()).search(query, reachOf(session.profile));
@@ -53,10 +62,17 @@ export function skillTools(library: Library): Tool[] {
 }
 
 /** What the model gets with a message of the form `/name arguments`. Undefined for any other message. */
-export async function expandSkillCommand(library: Library, message: string): Promise<({ content: string } & Effects) | undefined> {
+export async function expandSkillCommand(
+  library: Library,
+  message: string,
+): Promise<({ content: string } & Effects) | undefined> {
   const activation = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message));
   if (!activation) return undefined;
   const { text, use, pinned, outside, args } = activation;
   if (pinned && !args) return { content: ACTIVE, skill: use };
-  return { content: `The user started this skill. Follow it now, with no need to activate it.\n${text}`, skill: use, outside };
+  return {
+    content: `The user started this skill. Follow it now, with no need to activate it.\n${text}`,
+    skill: use,
+    outside,
+  };
 }

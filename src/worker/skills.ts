@@ -11,7 +11,13 @@ import { unpack } from './page-link.js';
 const PROGRESS_MS = 50;
 
 /** Opens the skills, and mounts them at `/skills`. `has` says whether the agent has a tool. */
-export function openSkills(config: Config, storage: Storage, load: Load, channel: string, has: (tool: string) => boolean): Library {
+export function openSkills(
+  config: Config,
+  storage: Storage,
+  load: Load,
+  channel: string,
+  has: (tool: string) => boolean,
+): Library {
   const library = openLibrary({
     origin: config.origin,
     limits: config.limits,

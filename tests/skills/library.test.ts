@@ -23,7 +23,9 @@ test('a wrong name gets the nearest ones', async () => {
   });
   await expect(skills.activate('herb-rotta')).rejects.toThrow(/nearest names are: herb-rota,/);
   expect((await skills.activate('Herb_Rota')).use.name).toBe('herb-rota');
-  await expect(skills.activate('herb-rota', (name) => name === 'invoice')).rejects.toThrow(/nearest names are: invoice\./);
+  await expect(skills.activate('herb-rota', (name) => name === 'invoice')).rejects.toThrow(
+    /nearest names are: invoice\./,
+  );
 });
 
 test('/name puts its arguments in as text, and prices stay', async () => {

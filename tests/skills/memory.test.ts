@@ -2,10 +2,17 @@ import { expect } from 'vitest';
 import { extendsRequest, lastUserText } from '../../src/testing/index.js';
 import { ask, call, test } from '../support/browser.js';
 
-const system = (sim) => sim.requests.at(-1).body.system.map(({ text }) => text).join('');
+const system = (sim) =>
+  sim.requests
+    .at(-1)
+    .body.system.map(({ text }) => text)
+    .join('');
 const newThread = (page) => page.evaluate(() => agent.thread().send('Hi').result);
 
-test('what the agent remembers is in the next thread, and a change by the site is news in this one', async ({ page, sim }) => {
+test('what the agent remembers is in the next thread, and a change by the site is news in this one', async ({
+  page,
+  sim,
+}) => {
   sim.reply(call('write_file', { file_path: '/memories/AGENTS.md', content: 'Likes basil & mint.' }));
   sim.respond(() => 'Fine');
   await ask(page);
@@ -24,10 +31,24 @@ test('what the agent remembers is in the next thread, and a change by the site i
   expect(lastUserText(sim.requests.at(-1))).toContain('Now empty');
 });
 
-test('files and URLs of the memory option are in context, offline too, and one that hangs is passed over', async ({ page, sim, site }) => {
-  Object.assign(site.routes, { '/policy.md': 'Refunds take 5 days.', '/terms.md': 'No resale.', '/hangs.md': () => {} });
+test('files and URLs of the memory option are in context, offline too, and one that hangs is passed over', async ({
+  page,
+  sim,
+  site,
+}) => {
+  Object.assign(site.routes, {
+    '/policy.md': 'Refunds take 5 days.',
+    '/terms.md': 'No resale.',
+    '/hangs.md': () => {},
+  });
   sim.respond(() => 'Fine');
-  const memory = ['/workspace/project.md', '/policy.md', `${site.url}/terms.md?token=secret`, '/notes/own.md', '/hangs.md'];
+  const memory = [
+    '/workspace/project.md',
+    '/policy.md',
+    `${site.url}/terms.md?token=secret`,
+    '/notes/own.md',
+    '/hangs.md',
+  ];
   const wanted = /Project Fern.*Refunds take 5 days.*No resale.*Own note/s;
   await page.evaluate(async (memory) => {
     await start({ memory });

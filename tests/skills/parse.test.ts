@@ -86,7 +86,9 @@ test.each([
   `x: ${'['.repeat(30_000)}`,
   `x: ${'['.repeat(5000)}${']'.repeat(5000)}`,
   'x: &a [*a]',
-  `a: &a [x, x, x, x]\n${Array.from('bcdefghijk').map((key, at) => `${key}: &${key} [${`*${'abcdefghij'[at]}, `.repeat(9)}]`).join('\n')}`,
+  `a: &a [x, x, x, x]\n${Array.from('bcdefghijk')
+    .map((key, at) => `${key}: &${key} [${`*${'abcdefghij'[at]}, `.repeat(9)}]`)
+    .join('\n')}`,
 ])('an outlandish optional field does not lose the skill (%#)', (field) => {
   expect(parse(`description: D\n${field}`).meta).toMatchObject({ description: 'D' });
 });
