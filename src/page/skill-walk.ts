@@ -9,10 +9,10 @@ const WIDTH = 32;
 
 function toItem(given: unknown): Item {
   if (given instanceof File) return { name: given.webkitRelativePath || given.name, file: async () => given };
-  const handle = given as FileSystemFileHandle | FileSystemDirectoryHandle | { kind?: undefined };
+  const handle = Object(given) as FileSystemFileHandle | FileSystemDirectoryHandle | { kind?: undefined };
   if (handle.kind === 'file') return { name: handle.name, file: () => handle.getFile() };
   if (handle.kind === 'directory') return { name: handle.name, children: () => childrenOfHandle(handle) };
-  const { name, isFile, isDirectory } = given as FileSystemEntry;
+  const { name, isFile, isDirectory } = handle as FileSystemEntry;
   if (isFile)
     return { name, file: () => new Promise((resolve, reject) => (given as FileSystemFileEntry).file(resolve, reject)) };
   if (isDirectory) return { name, children: () => childrenOfEntry(given as FileSystemDirectoryEntry) };

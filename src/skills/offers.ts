@@ -76,12 +76,15 @@ async function toOffer({ meta, path, files, diagnostics }: FoundSkill<HeldFile>)
 
 /** Opens the archives of a drop, and makes a skill of each lone Markdown file. Within a skill, both are resources. */
 async function expand(given: HeldFile[], setup: LibrarySetup, diagnostics: Diagnostic[]): Promise<HeldFile[]> {
-  const homes = given.filter(({ path }) => SKILL_FILE.test(path)).map(({ path }) => path.replace(/[^/]*$/, ''));
+  // Browsers number the files of a drop that share a name, and downloads too. The first is then no more than the others.
+  const areSeveral = given.some(({ path }) => /^skill ?\(\d+\)\.md$/i.test(path));
+  const mains = given.filter(({ path }) => SKILL_FILE.test(path) && (!areSeveral || path.includes('/')));
+  const homes = mains.map(({ path }) => path.replace(/[^/]*$/, ''));
   const tree: HeldFile[] = [];
   for (const file of given) {
     const { path } = file;
     const isTop = !path.includes('/');
-    const isLone = isTop && (homes.length ? /^skill ?\(\d+\)\.md$/i : /\.md$/i).test(path);
+    const isLone = isTop && (homes.length ? /^skill(?: ?\(\d+\))?\.md$/i : /\.md$/i).test(path);
     const isArchive = ARCHIVE_FILE.test(path) || (isTop && given.length === 1 && !isLone);
     if (!(isLone || isArchive) || homes.some((home) => path.startsWith(home))) tree.push(file);
     else if (isLone) tree.push(held(`${path}/SKILL.md`, file.data));
