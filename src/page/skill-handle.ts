@@ -1,8 +1,11 @@
 import type { Limits } from '../protocol/limits.js';
-import type { SkillProgress } from '../protocol/skills.js';
+import type { InstallCalls } from '../protocol/rpc.js';
 import type { Connection } from './connection.js';
 import { toSkillInput } from './skill-input.js';
 import type { AgentSkills } from './skills.js';
+
+/** How many files cross to the worker at once. */
+const BATCH = 500;
 
 /** `changes` gets a `change` event whenever the worker says that the skills changed. */
 export function skillsHandle(connection: Connection, changes: EventTarget, limits: Limits): AgentSkills {
@@ -11,10 +14,13 @@ export function skillsHandle(connection: Connection, changes: EventTarget, limit
     async add(source, { onProgress } = {}) {
       const reading = toSkillInput(source, limits.dropFiles, (done) => onProgress?.({ done, total: 0 }));
       const [input] = await Promise.all([reading, connection.call(async () => {})]);
-      const callbacks = connection.pack({
-        onProgress: onProgress && (async (progress: SkillProgress) => onProgress(progress)),
+      const files = 'files' in input ? Object.entries(input.files) : [];
+      const calls = connection.pack<InstallCalls>({
+        moreFiles: async () => files.splice(0, BATCH),
+        onProgress: async (progress) => onProgress?.(progress),
       });
-      return connection.call((api) => api.skills.add(input, callbacks)).finally(() => connection.release(callbacks));
+      const bare = 'files' in input ? { files: {} } : input;
+      return connection.call((api) => api.skills.add(bare, calls)).finally(() => connection.release(calls));
     },
     remove: (name) => connection.call((api) => api.skills.remove(name)),
     restore: (name) => connection.call((api) => api.skills.restore(name)),

@@ -8,6 +8,7 @@ const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> 
   skills: () => import('asset:skills'),
   archives: () => import('asset:archives'),
   'skill-search': () => import('asset:skill-search'),
+  'remote-text': () => import('asset:remote-text'),
 };
 
 interface UrlPolicy {

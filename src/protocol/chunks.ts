@@ -1,2 +1,2 @@
 /** Worker code that loads on first need. Each is built from `src/worker/chunks/<name>.ts`. */
-export type ChunkName = 'regex' | 'skills' | 'archives' | 'skill-search';
+export type ChunkName = 'regex' | 'skills' | 'archives' | 'skill-search' | 'remote-text';

@@ -45,9 +45,16 @@ export interface FilesApi {
   remove(thread: string | undefined, path: string): Promise<void>;
 }
 
+/** What an install asks of the page. */
+export interface InstallCalls {
+  /** The next of the input's files, or none at the end. Posting thousands at once would be a long task. */
+  moreFiles: PageFunction<void, [path: string, data: FileData][]>;
+  onProgress: PageFunction<SkillProgress, void>;
+}
+
 export interface SkillsApi {
   list(): Promise<Skill[]>;
-  add(input: SkillInput, callbacks: Packed<{ onProgress?: PageFunction<SkillProgress, void> }>): Promise<SkillInstall>;
+  add(input: SkillInput, calls: Packed<InstallCalls>): Promise<SkillInstall>;
   remove(name: string): Promise<void>;
   restore(name: string): Promise<void>;
   setEnabled(name: string, on: boolean): Promise<void>;

@@ -21,6 +21,11 @@ export interface Activation {
 
 const RESOURCE_CHARS = 6000;
 
+const WITH_SCRIPTS =
+  "scripts run with execute, in a sandbox in the user's browser that has only the programs which that tool names.";
+const WITHOUT_SCRIPTS =
+  'scripts cannot be run. Read a script and do its work with your tools if you can, and say what you could not do.';
+
 const TOOL_NAMES =
   'If it names tools of Claude Code: Read is read_file, Write is write_file, Edit is edit_file, Glob is glob, ' +
   'Grep is grep, LS is ls, Bash is execute, TodoWrite is write_todos, Task or Agent is task, WebFetch is fetch_url, ' +
@@ -81,7 +86,7 @@ export function openActivation(library: Library, contents: Contents) {
       listed.length &&
         `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
       meta.compatibility && `It states this compatibility: ${escapeMarkup(meta.compatibility)}`,
-      `Here: ${library.setup.environment()}`,
+      `Here: ${library.setup.canExecute() ? WITH_SCRIPTS : WITHOUT_SCRIPTS}`,
       /(?:^|\s)!`/.test(body) &&
         'Commands written as !`command` were not run. Run one yourself if you need its output.',
       entry.origin !== 'built-in' && TOOL_NAMES,

@@ -1,6 +1,6 @@
 /** The SKILL.md of the built-in skill. Its name and description are also in `BUILT_IN`, which loads first. */
 export const BUILT_IN_TEXT = `---
-name: writing-skills
+name: save-as-skill
 description: Create or improve a skill. Use when asked to save a procedure for later or to change a skill.
 ---
 

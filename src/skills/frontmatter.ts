@@ -125,6 +125,7 @@ function repair(given: string[], first: number, depth: number, report: Report): 
 const unquote = (text: string) => text.replace(/^(["'])(.*)\1$/s, '$2');
 
 function causeOf(afterColon: string, text: string): string {
+  if (afterColon.startsWith('\u00a0')) return 'a no-break space after the colon';
   if (/^\S/.test(afterColon)) return 'no space after the colon';
   if (/^[[{]/.test(text)) return 'unquoted brackets';
   if (/^["']/.test(text)) return 'a stray quote or backslash';

@@ -7,6 +7,8 @@ import { asText, isRecord, toMeta } from './fields.js';
 
 export const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
 
+const QUICK_MS = 10_000;
+
 /** Where a source's index most likely is. Undefined if the URL is a skill's file, an archive or on GitHub. */
 export function indexURL(source: string): string | undefined {
   const url = new URL(source);
@@ -15,6 +17,13 @@ export function indexURL(source: string): string | undefined {
   if (url.pathname === '/') url.pathname = '/.well-known/agent-skills';
   if (!/\.json$/i.test(url.pathname)) url.pathname = url.pathname.replace(/\/?$/, '/index.json');
   return url.href;
+}
+
+/** Fetches and reads an index in the least code. It does not say why it fails; `download` does. */
+export async function fetchIndex(url: string, address: SkillAddress, site: Site): Promise<Listing | undefined> {
+  const response = await fetch(url, { cache: 'no-cache', signal: AbortSignal.timeout(QUICK_MS) });
+  if (!response.ok) return undefined;
+  return readIndex({ url: response.url, bytes: new Uint8Array(await response.arrayBuffer()) }, address, site);
 }
 
 /** Reads an index of version 0.1 or 0.2. A bad entry becomes a diagnostic; a bad index throws. */

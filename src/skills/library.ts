@@ -2,7 +2,7 @@ import { readMany, type Backend } from '../fs/backend.js';
 import { decode, encode } from '../fs/bytes.js';
 import type { Diagnostic, Skill, SkillInput } from '../protocol/skills.js';
 import type * as Archives from './archives.js';
-import { download, type Site } from './download.js';
+import type { Site } from './download.js';
 import {
   cacheOf,
   diagnose,
@@ -16,7 +16,7 @@ import {
   type Listing,
 } from './entry.js';
 import { toMeta } from './fields.js';
-import { indexURL, readIndex } from './index-file.js';
+import { fetchIndex, indexURL } from './index-file.js';
 import type * as Search from './search.js';
 import type { openWork, Work } from './work.js';
 
@@ -27,8 +27,8 @@ export interface LibrarySetup extends Site {
   pinned: string[];
   /** Whether to offer the skill that teaches writing skills. */
   builtIn: boolean;
-  /** What can run here, for the model to set beside a skill's `compatibility`. */
-  environment(): string;
+  /** Whether the agent has a tool that runs scripts. */
+  canExecute(): boolean;
   /** `user` and `cache` last; `scratch` holds inline skills. */
   volumes: Record<Entry['volume'], Backend>;
   /** Links the tabs that share the volumes. */
@@ -60,7 +60,7 @@ const PATIENCE_MS = 4000;
 
 export const BUILT_IN: Entry = {
   meta: toMeta({
-    name: 'writing-skills',
+    name: 'save-as-skill',
     description: 'Create or improve a skill. Use when asked to save a procedure for later or to change a skill.',
   }),
   resources: [],
@@ -99,10 +99,11 @@ export function openLibrary(setup: LibrarySetup) {
     return loading;
   }
 
-  async function readStored(): Promise<void> {
+  async function readStored(withListings: boolean): Promise<void> {
     const next: typeof stored = { own: new Map(), off: new Set(), removed: new Set() };
     const cached = sources.map(async (source) => {
-      const bytes = 'url' in source.input && (await volumes.cache.read(`${cacheOf(source.input)}/listing`));
+      const bytes =
+        withListings && 'url' in source.input && (await volumes.cache.read(`${cacheOf(source.input)}/listing`));
       if (bytes) source.listing = JSON.parse(decode(bytes)) as Listing;
     });
     const own = async () => {
@@ -117,20 +118,15 @@ export function openLibrary(setup: LibrarySetup) {
     changed();
   }
 
-  let ready = readStored();
-  const reload = () => (ready = ready.then(readStored, readStored));
-  if (channel) channel.onmessage = () => void reload().catch(() => {});
+  let ready = readStored(true);
+  const reload = (withListings: boolean) => (ready = ready.catch(() => {}).then(() => readStored(withListings)));
+  if (channel) channel.onmessage = () => void reload(true).catch(() => {});
 
+  /** An index where it is expected needs no more code. Any other source, and any failure, gets the full reader. */
   async function fetchListing({ input, listing }: Source): Promise<Listing> {
     const index = 'url' in input && !input.digest && indexURL(input.url);
-    let failure: unknown;
-    try {
-      if (index) return readIndex(await download(index, setup, 'skillBytes'), input, setup);
-    } catch (thrown) {
-      if (diagnose(thrown, '').code === 'unreachable') throw thrown;
-      failure = thrown;
-    }
-    return (await work()).readListing(input, listing, failure);
+    const quick = index && (await fetchIndex(index, input, setup).catch(() => {}));
+    return quick || (await work()).readListing(input, listing);
   }
 
   async function check(source: Source): Promise<void> {
@@ -200,7 +196,7 @@ export function openLibrary(setup: LibrarySetup) {
     /** Waits for storage and inline sources, and until `ms` after start for the sources that are not cached. */
     async settle(ms = PATIENCE_MS): Promise<void> {
       void revalidate();
-      await ready.catch(reload);
+      await ready.catch(() => reload(true));
       const waits = sources.map(async ({ input, listing, pending }) => {
         const left = started + ms - Date.now();
         if (pending && !listing) await ('files' in input ? pending : left > 0 && within(left, pending));
@@ -211,7 +207,7 @@ export function openLibrary(setup: LibrarySetup) {
     /** Takes in a change to the user's volume, here and in other tabs. */
     async saved(): Promise<void> {
       channel?.postMessage(0);
-      await reload();
+      await reload(false);
     },
 
     describe(folder: string, entry: Entry): Skill {

@@ -52,7 +52,7 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   if (bytes[0] === 0xef && bytes[1] === 0xbb) depart('byte_order_mark', 1, 'The file starts with a byte order mark.');
   const text = decode(bytes).replace(/\r\n?/g, '\n');
   const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
-  if (text.includes('\uFFFD')) {
+  if (!isUtf8(bytes)) {
     warn(
       'not_utf8',
       lineAt(text.indexOf('\uFFFD')),
@@ -128,6 +128,15 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   }
   const extra = others.filter(([key]) => !CLIENT_FIELDS.includes(key));
   return { ...result, meta: extra.length ? { ...meta, extra: asTexts(extra) } : meta };
+}
+
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function whyNoFrontmatter(text: string): [code: string, message: string] {

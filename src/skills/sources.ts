@@ -12,8 +12,6 @@ import { parseSkill } from './parse.js';
 export interface ReadOptions {
   /** The version that is held already. */
   known?: string;
-  /** Why the likeliest index could not be read, if it was tried. */
-  failure?: unknown;
   onProgress?: OnProgress;
 }
 
@@ -107,8 +105,8 @@ export async function fromURL(
     return haul;
   }
 
-  let { failure } = options;
-  for (const candidate of candidates(url).slice(failure ? 1 : 0)) {
+  let failure: unknown;
+  for (const candidate of candidates(url)) {
     if (failure && !ABSENT.includes(diagnose(failure, url).code)) break;
     try {
       const limit = /\.md$/i.test(new URL(candidate).pathname) ? 'skillMdBytes' : 'dropBytes';
@@ -122,16 +120,9 @@ export async function fromURL(
 }
 
 /** Reads a source of the site's, and stores the files that came with it. */
-export async function readListing(
-  { setup }: Library,
-  input: SkillInput,
-  previous?: Listing,
-  failure?: unknown,
-): Promise<Listing> {
+export async function readListing({ setup }: Library, input: SkillInput, previous?: Listing): Promise<Listing> {
   const haul =
-    'url' in input
-      ? await fromURL(input, setup, { known: previous?.version, failure })
-      : await fromFiles(input.files, setup);
+    'url' in input ? await fromURL(input, setup, { known: previous?.version }) : await fromFiles(input.files, setup);
   if (!haul) return previous!;
   const { offers, diagnostics, version } = haul;
   const isInline = 'files' in input;

@@ -1,5 +1,6 @@
 import { queues } from '../protocol/async.js';
-import type { SkillInput } from '../protocol/skills.js';
+import type { InstallCalls } from '../protocol/rpc.js';
+import type { SkillInput, SkillInstall } from '../protocol/skills.js';
 import { openActivation } from './activate.js';
 import { catalogLine, offered, type Only } from './catalog.js';
 import { openContents } from './contents.js';
@@ -12,24 +13,40 @@ import { readListing } from './sources.js';
 /** All that is done with skills beyond listing them. It is in a chunk that loads on first need. */
 export interface Work extends ReturnType<typeof openActivation>, ReturnType<typeof openManager> {
   mount: ReturnType<typeof openMount>;
-  readListing(input: SkillInput, previous?: Listing, failure?: unknown): Promise<Listing>;
+  /** `add`, with files that the page hands over in batches. */
+  addFromPage(input: SkillInput, calls: InstallCalls): Promise<SkillInstall>;
+  readListing(input: SkillInput, previous?: Listing): Promise<Listing>;
   /** The skills that best match a query, as catalog lines. */
   search(query: string, only?: Only): Promise<string[]>;
 }
 
 const RESULTS = 10;
+/** The least time between two reports of progress. */
+const PROGRESS_MS = 50;
 
 export function openWork(library: Library): Work {
   const contents = openContents(library);
   const queue = queues();
   const inTurn: InTurn = (job) => queue('', job);
+  const manager = openManager(library, contents, inTurn);
   let index: { of: unknown; find: (query: string) => Entry[] } | undefined;
 
   return {
     ...openActivation(library, contents),
-    ...openManager(library, contents, inTurn),
+    ...manager,
     mount: openMount(library, contents, inTurn),
     readListing: (...args) => readListing(library, ...args),
+
+    async addFromPage(input, { moreFiles, onProgress }) {
+      const files = [];
+      for (let batch; (batch = await moreFiles()).length;) files.push(...batch);
+      let due = 0;
+      return manager.add('url' in input ? input : { files: Object.fromEntries(files) }, (done, total) => {
+        if (Date.now() < due && done !== total) return;
+        due = Date.now() + PROGRESS_MS;
+        onProgress({ done, total }).catch(() => {});
+      });
+    },
 
     async search(query, only) {
       const [{ indexSkills }] = await Promise.all([library.setup.load.search(), library.settle()]);

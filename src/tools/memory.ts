@@ -5,8 +5,9 @@ import { isWithin, normalize, WORKSPACE } from '../fs/path.js';
 import { messageOf } from '../protocol/errors.js';
 import type { MemorySource } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
-import { download, type Site } from '../skills/download.js';
-import { cacheOf, diagnose, FRESH_MS, GRACE_MS, RETRY_MS, SKILLS, within } from '../skills/entry.js';
+import type { Site } from '../skills/download.js';
+import { SKILLS } from '../skills/entry.js';
+import type { remoteText } from '../skills/remote-text.js';
 
 export const MEMORY_FILE = '/memories/AGENTS.md';
 
@@ -19,6 +20,7 @@ export interface MemorySetup extends Site {
   files: Pick<Backend, 'read'>;
   /** Keeps what the URLs gave. */
   cache: Backend;
+  load: (chunk: 'remote-text') => Promise<{ remoteText: typeof remoteText }>;
   /** Whether the agent has a tool. */
   has: (tool: string) => boolean;
 }
@@ -27,37 +29,6 @@ const INTRO = '# Memory\nThese files carry over between conversations. What the 
 const UPKEEP =
   ` When you learn something that will matter later (a preference, a correction, a lasting fact), or are asked to remember or forget, ` +
   `update ${MEMORY_FILE} at once. Keep it short, replace what is outdated, and store no secrets.`;
-
-/** The text at a URL: the cached one while a newer is fetched, and undefined while there is neither. */
-function remoteText(url: string, setup: MemorySetup): () => Promise<string | undefined> {
-  const path = `${cacheOf({ url })}-memory`;
-  let text: string | undefined;
-  let due = 0;
-  let first: Promise<unknown> | undefined;
-
-  async function refresh(): Promise<void> {
-    due = Date.now() + FRESH_MS;
-    try {
-      const { bytes } = await download(url, setup, 'skillMdBytes');
-      if (text === decode(bytes)) return;
-      text = decode(bytes);
-      await setup.cache.write([{ path, data: bytes }]);
-    } catch (thrown) {
-      if (diagnose(thrown, url).code === 'unreachable') due = Date.now() + RETRY_MS;
-      console.warn(`deeptab: memory: ${messageOf(thrown)}`);
-    }
-  }
-
-  return async () => {
-    await (first ??= setup.cache.read(path).then(async (cached) => {
-      text = cached && decode(cached);
-      const fetched = refresh();
-      if (!cached) await within(GRACE_MS, fetched);
-    }));
-    if (Date.now() > due) void refresh();
-    return text;
-  };
-}
 
 /** Keeps `/memories/AGENTS.md` and the files and URLs of the `memory` option in context. */
 export function memoryTopic(setup: MemorySetup): Topic {
@@ -70,12 +41,15 @@ export function memoryTopic(setup: MemorySetup): Topic {
   const readers = [...setup.memory.filter(({ path }) => path !== MEMORY_FILE), { path: MEMORY_FILE }].map(
     ({ url, path: given }: MemorySource) => {
       const path = given && normalize(given);
-      const fromURL = url && !homes.some((home) => isWithin(given ?? '', home)) && remoteText(url, setup);
-      // Where both could be meant, the site's text wins over a file, which the agent can write.
-      return {
-        source: path ?? url!,
-        read: async () => (fromURL ? await fromURL() : undefined) ?? (path && fromFile(path)),
-      };
+      const isRemote = url && !homes.some((home) => isWithin(given ?? '', home));
+      let remote: ReturnType<typeof remoteText> | undefined;
+      async function read() {
+        const chunk = isRemote && (await setup.load('remote-text'));
+        // Where both could be meant, the site's text wins over a file, which the agent can write.
+        const text = chunk ? await (remote ??= chunk.remoteText(url, setup))() : undefined;
+        return text ?? (path && fromFile(path));
+      }
+      return { source: path ?? url!, read };
     },
   );
 

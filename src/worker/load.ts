@@ -8,6 +8,7 @@ interface Chunks {
   skills: typeof import('./chunks/skills.js');
   archives: typeof import('./chunks/archives.js');
   'skill-search': typeof import('./chunks/skill-search.js');
+  'remote-text': typeof import('./chunks/remote-text.js');
 }
 
 export type Load = <Name extends ChunkName>(name: Name) => Promise<Chunks[Name]>;

@@ -34,7 +34,7 @@ export async function startServices(config: Config): Promise<Services> {
 
   const has = (tool: string): boolean => tools.has(tool);
   const library = openSkills(config, storage, load, `${db.name}:skills`, has);
-  const memory = memoryTopic({ ...config, has, files: storage.tree(), cache: storage.volume('fetched') });
+  const memory = memoryTopic({ ...config, has, load, files: storage.tree(), cache: storage.volume('fetched') });
 
   const modelOf = (model: ModelConfig) =>
     model.respond ? pageModel(model, model.respond) : anthropicModel(model, config.origin);

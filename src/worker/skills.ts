@@ -7,9 +7,6 @@ import type { Storage } from './files.js';
 import type { Load } from './load.js';
 import { unpack } from './page-link.js';
 
-/** The least time between two reports of progress. */
-const PROGRESS_MS = 50;
-
 /** Opens the skills, and mounts them at `/skills`. `has` says whether the agent has a tool. */
 export function openSkills(
   config: Config,
@@ -24,10 +21,7 @@ export function openSkills(
     sources: config.skills,
     pinned: config.pinnedSkills,
     builtIn: config.builtins?.includes('write_file') ?? true,
-    environment: () =>
-      has('execute')
-        ? "scripts run with execute, in a sandbox in the user's browser that has only the programs which that tool names."
-        : "scripts cannot be run in the user's browser. Read a script and do its work with your tools if you can, and say what you could not do.",
+    canExecute: () => has('execute'),
     volumes: { user: storage.volume('skills'), cache: storage.volume('fetched'), scratch: memoryBackend() },
     channel: new BroadcastChannel(channel),
     load: { work: () => load('skills'), archives: () => load('archives'), search: () => load('skill-search') },
@@ -56,15 +50,7 @@ export function skillsApi(library: Library): SkillsApi {
       await library.settle();
       return Array.from(library.layered().all, ([folder, entry]) => library.describe(folder, entry));
     },
-    async add(input, callbacks) {
-      const { onProgress } = unpack(callbacks);
-      let due = 0;
-      return (await work()).add(input, (done, total) => {
-        if (Date.now() < due && done !== total) return;
-        due = Date.now() + PROGRESS_MS;
-        onProgress?.({ done, total }).catch(() => {});
-      });
-    },
+    add: async (input, calls) => (await work()).addFromPage(input, unpack(calls)),
     remove: async (name) => (await work()).remove(name),
     restore: async (name) => (await work()).restore(name),
     setEnabled: async (name, on) => (await work()).setEnabled(name, on),

@@ -178,7 +178,7 @@ test("the agent writes a skill, learns what is wrong with it, and has it in the 
 }) => {
   const write = (content) => call('write_file', { file_path: '/skills/report/SKILL.md', content });
   sim.reply(
-    call('activate_skill', { name: 'writing-skills' }),
+    call('activate_skill', { name: 'save-as-skill' }),
     write('# Report'),
     write('---\nname: report\ndescription: Use when: asked\n---\nGo'),
     'Saved',

@@ -12,7 +12,7 @@ test('activation gives the body, directory, resources and compatibility beside w
   const files = { 'rota/SKILL.md': skillMd('rota', 'D', body, 'compatibility: Needs git\n'), 'rota/a.py': 'print(1)' };
   const { text } = await (await open({ sources: [{ files }] })).activate('rota');
   expect(text).toContain('Run /skills/rota/a.py and /skills/rota/a.py.');
-  expect(text).toMatch(/\na\.py\n.*Needs git\nHere: No scripts can run\..*Bash is execute/s);
+  expect(text).toMatch(/\na\.py\n.*Needs git\nHere: scripts cannot be run\..*Bash is execute/s);
   expect(text.match(/<\/skill_content>/g)).toHaveLength(1);
   expect(text).not.toContain('print(1)');
 });

@@ -64,6 +64,7 @@ test('names the encoding of a file that is not UTF-8', () => {
   const wide = parseSkill(Buffer.from(`\uFEFF${source}`, 'utf16le'));
   expect(wide.diagnostics).toMatchObject([{ severity: 'error', code: 'not_utf8' }]);
   expect(parseSkill(Buffer.from(source, 'latin1')).diagnostics).toMatchObject([{ code: 'not_utf8', line: 3 }]);
+  expect(parseSkill(bytes(`${source}Replace each \uFFFD.`)).diagnostics).toEqual([]);
 });
 
 test('refuses a file or a frontmatter past its limit, by name', () => {

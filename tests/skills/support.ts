@@ -59,7 +59,7 @@ export async function open({ sources = [], stored = volumes(), limits = {}, ...r
     origin: 'https://site.example',
     pinned: [],
     builtIn: false,
-    environment: () => 'No scripts can run.',
+    canExecute: () => false,
     sources: sources.map((source) => (typeof source === 'string' ? { url: source } : source)),
     limits: { ...DEFAULT_LIMITS, ...limits },
     volumes: { ...stored, scratch: memoryBackend() },
