@@ -45,6 +45,18 @@ describe('scripting', () => {
     expect(sim.rejected).toMatchObject([{ status: 400, body: base }, { status: 400 }]);
   });
 
+  test('takes back a turn that it paused, but no other prefill', async () => {
+    const messages = [user('Hi')];
+    const pauses = [{ text: 'So far ' }, { thinking: 'Hm.' }, { text: 'and more' }];
+    sim.reply(...pauses.map((reply) => ({ ...reply, stop: 'pause_turn' })), 'Done');
+    for (const _ of pauses) messages.push({ role: 'assistant', content: (await ask({ messages })).content });
+    expect((await ask({ messages })).content).toEqual([text('Done')]);
+
+    await expect(ask({ messages: [...messages, { role: 'assistant', content: 'Mine' }] })).rejects.toThrow('prefill');
+    sim.reset();
+    await expect(ask({ messages })).rejects.toThrow('prefill');
+  });
+
   test('keeps the queued reply when a request is rejected', async () => {
     sim.reply('kept');
     await expect(ask({ messages: [] })).rejects.toMatchObject({ status: 400, type: 'invalid_request_error' });

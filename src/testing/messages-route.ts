@@ -3,6 +3,7 @@ import { compose, newId, type Answer } from './answer.js';
 import type { PromptCache } from './cache.js';
 import { drop, sendFrames, sendHtml, sendJson } from './deliver.js';
 import { closingText, contentFrames, errorBody, errorText, messageBody, type Envelope } from './events.js';
+import type { Pauses } from './pauses.js';
 import { reject } from './rejection.js';
 import { checkRequest } from './rules/index.js';
 import type { Script } from './script.js';
@@ -14,6 +15,7 @@ export interface State {
   options: SimulatorOptions;
   script: Script;
   cache: PromptCache;
+  pauses: Pauses;
   requests: RecordedRequest[];
 }
 
@@ -37,12 +39,12 @@ function record(text: string, headers: IncomingHttpHeaders, usage: Usage): Recor
 
 /** Answers one request to the Messages API, or throws a `Rejection`. */
 export async function answerMessages(
-  { options, script, cache, requests }: State,
+  { options, script, cache, pauses, requests }: State,
   text: string,
   headers: IncomingHttpHeaders,
   response: ServerResponse,
 ): Promise<void> {
-  const { request, prompt, model } = checkRequest(text, headers, options);
+  const { request, prompt, model } = checkRequest(text, headers, options, pauses);
   const chain = new ThinkingChain(request, prompt, model);
   const { usage, commit } = cache.account(request, prompt, model);
   const size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
@@ -60,6 +62,11 @@ export async function answerMessages(
 
   commit();
   const answer = compose(reply, request, model, chain);
+  if (answer.stop === 'pause_turn')
+    pauses.add(
+      prompt,
+      answer.parts.map(({ block }) => block),
+    );
   const envelope: Envelope = {
     id: newId('msg'),
     model: request.model,

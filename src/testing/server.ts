@@ -5,6 +5,7 @@ import { newId } from './answer.js';
 import { PromptCache } from './cache.js';
 import { errorBody } from './events.js';
 import { answerMessages, sendError, type State } from './messages-route.js';
+import { Pauses } from './pauses.js';
 import { reject, Rejection } from './rejection.js';
 import { Script } from './script.js';
 import type { RejectedRequest, Simulator, SimulatorOptions } from './types.js';
@@ -44,7 +45,7 @@ function parseIfJson(text: string): unknown {
 
 /** Starts a Messages API server on 127.0.0.1 that checks requests as the real service does and answers from a script. */
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
-  const state: State = { options, script: new Script(), cache: new PromptCache(), requests: [] };
+  const state: State = { options, script: new Script(), cache: new PromptCache(), pauses: new Pauses(), requests: [] };
   const rejected: RejectedRequest[] = [];
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -79,6 +80,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     reset() {
       state.script.clear();
       state.cache.clear();
+      state.pauses.clear();
       state.requests.length = rejected.length = 0;
     },
     close: () =>

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { findModel, type Model } from '../models.js';
+import type { Pauses } from '../pauses.js';
 import { readPrompt, type Prompt } from '../prompt.js';
 import type { MessagesRequest, SimulatorOptions } from '../types.js';
 import { checkContent } from './content.js';
@@ -17,6 +18,7 @@ export function checkRequest(
   text: string,
   headers: IncomingHttpHeaders,
   options: SimulatorOptions,
+  pauses: Pauses,
 ): { request: MessagesRequest; prompt: Prompt; model: Model } {
   const protocol = checkHeaders(headers, options.apiKey);
   const request = parseRequest(text);
@@ -27,7 +29,7 @@ export function checkRequest(
   checkMarkers(request, prompt);
   checkContent(prompt, protocol);
   checkPairing(request, prompt, protocol);
-  checkTurns(request, prompt, model);
+  checkTurns(request, prompt, model, pauses);
   checkMedia(prompt, model);
   return { request, prompt, model };
 }

@@ -1,4 +1,5 @@
 import type { Model } from '../models.js';
+import type { Pauses } from '../pauses.js';
 import { isThinking, type Prompt, type Turn } from '../prompt.js';
 import { reject } from '../rejection.js';
 import type { MessagesRequest } from '../types.js';
@@ -34,8 +35,14 @@ function checkOpenLoop(turns: Turn[]): void {
 }
 
 /** The rules on whole messages and their order. */
-export function checkTurns({ messages, thinking }: MessagesRequest, { turns }: Prompt, model: Model): void {
+export function checkTurns(
+  { messages, thinking }: MessagesRequest,
+  { turns }: Prompt,
+  model: Model,
+  pauses: Pauses,
+): void {
   const last = turns.at(-1) ?? reject('messages: at least one message is required');
+  const resumed = pauses.has(last) ? last : undefined;
   messages.forEach((message, i) => {
     const mayBeEmpty = (message.role === 'assistant' && i === messages.length - 1) || 'output_config' in message;
     if (!message.content.length && !mayBeEmpty)
@@ -43,9 +50,9 @@ export function checkTurns({ messages, thinking }: MessagesRequest, { turns }: P
   });
   turns.forEach((turn, i) => {
     if (turn.role === 'system') checkSystemTurn(turn, turns[i - 1], turns[i + 1], model);
-    if (turn.blocks.at(-1)?.block.type === 'thinking')
+    if (turn !== resumed && turn.blocks.at(-1)?.block.type === 'thinking')
       reject(`messages.${turn.index}: The final block in an assistant message cannot be \`thinking\`.`);
   });
-  if (last.role === 'assistant') checkPrefill(last, model);
+  if (last.role === 'assistant' && !resumed) checkPrefill(last, model);
   if (thinking?.type === 'enabled') checkOpenLoop(turns);
 }
