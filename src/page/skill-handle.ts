@@ -19,7 +19,7 @@ export function skillsHandle(connection: Connection, changes: EventTarget, limit
         moreFiles: async () => files.splice(0, BATCH),
         onProgress: async (progress) => onProgress?.(progress),
       });
-      const bare = 'files' in input ? { files: {} } : input;
+      const bare = 'files' in input ? { ...input, files: {} } : input;
       return connection.call((api) => api.skills.add(bare, calls)).finally(() => connection.release(calls));
     },
     remove: (name) => connection.call((api) => api.skills.remove(name)),

@@ -23,5 +23,5 @@ export async function toSkillInput(
     const link = !items.length && /^https?:\S+/m.exec(source.getData('text/uri-list'));
     if (link) return { url: link[0] };
   } else if (files) return { files } as SkillInput;
-  return { files: await (await import('./skill-walk.js')).gather(items, maxFiles, onFound), picked: true };
+  return (await import('./skill-walk.js')).gather(items, maxFiles, onFound);
 }

@@ -1,11 +1,22 @@
+import { sleep } from '../protocol/async.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
-import { ARCHIVE_FILE, LITTER, SKILL_FILE } from '../protocol/skills.js';
+import { ARCHIVE_FILE, LITTER, SKILL_FILE, type Diagnostic, type SkillFiles } from '../protocol/skills.js';
 
 /** A file or folder, from whichever browser interface it came. */
 type Item = { name: string } & ({ file(): Promise<File> } | { children(): Promise<unknown[]> });
 
+interface Visit {
+  item: Item;
+  path: string;
+  /** What the paths of the innermost skill that holds it start with. */
+  home?: string;
+  /** It was dropped or picked itself. */
+  isGiven?: true;
+}
+
 /** How many files and folders are opened at once. */
 const WIDTH = 32;
+const PAUSE_EVERY = 2000;
 
 function toItem(given: unknown): Item {
   if (given instanceof File) return { name: given.webkitRelativePath || given.name, file: async () => given };
@@ -57,15 +68,18 @@ export async function gather(
   given: unknown[],
   maxFiles: number,
   onFound?: (count: number) => void,
-): Promise<Record<string, File>> {
+): Promise<SkillFiles> {
   const items = given.map(toItem);
   const hasSkill = (items: Item[]) => items.some((item) => 'file' in item && SKILL_FILE.test(item.name));
   const paths = distinctPaths(items);
-  const queue = items.map((item, index) => ({ item, path: paths[index]!, wanted: 'file' in item || hasSkill(items) }));
+  const top = hasSkill(items) ? '' : undefined;
+  const queue = items.map((item, index): Visit => ({ item, path: paths[index]!, home: top, isGiven: true }));
   const files: [string, File][] = [];
+  const unreadable: Diagnostic[] = [];
+  const spoiled = new Set<string>();
   let seen = 0;
 
-  async function visit({ item, path, wanted }: (typeof queue)[number]): Promise<void> {
+  async function visit({ item, path, home, isGiven }: Visit): Promise<void> {
     if (LITTER.test(path)) return;
     if (++seen > maxFiles * 2 || files.length > maxFiles) {
       throw new AgentError(
@@ -76,19 +90,26 @@ export async function gather(
     try {
       if ('children' in item) {
         const children = (await item.children()).map(toItem);
-        const isSkill = wanted || hasSkill(children);
-        for (const child of children) queue.push({ item: child, path: `${path}/${child.name}`, wanted: isSkill });
-      } else if (wanted || ARCHIVE_FILE.test(path)) files.push([path, await item.file()]);
+        const inner = hasSkill(children) ? `${path}/` : home;
+        for (const child of children) queue.push({ item: child, path: `${path}/${child.name}`, home: inner });
+      } else if (home !== undefined || isGiven || ARCHIVE_FILE.test(path)) {
+        files.push([path, await item.file()]);
+      }
     } catch (thrown) {
-      throw new AgentError('invalid_input', `${path} cannot be read (${messageOf(thrown)}). Nothing was added.`);
+      if (home !== undefined) spoiled.add(home);
+      const message = `It cannot be read (${messageOf(thrown)})${home === undefined ? '' : ', so its skill was left out'}.`;
+      unreadable.push({ severity: 'error', code: 'unreadable', path, message });
     }
   }
 
-  for (let next = 0; next < queue.length;) {
+  for (let next = 0, pause = PAUSE_EVERY; next < queue.length;) {
     const batch = queue.slice(next, next + WIDTH);
     next += batch.length;
     await Promise.all(batch.map(visit));
     onFound?.(files.length);
+    // Picked files are at hand, so nothing else would let the page breathe.
+    if (next > pause) await sleep(0).then(() => (pause += PAUSE_EVERY));
   }
-  return Object.fromEntries(files);
+  const whole = files.filter(([path]) => !(SKILL_FILE.test(path) && spoiled.has(path.replace(/[^/]*$/, ''))));
+  return { files: Object.fromEntries(whole), picked: true, unreadable };
 }

@@ -73,10 +73,17 @@ export interface SkillAddress {
   digest?: string;
 }
 
+/** Files by path, among which skills are looked for. */
+export interface SkillFiles {
+  files: Record<string, FileData>;
+  /** They were dropped or picked, not written by the site. */
+  picked?: true;
+  /** What the page could not read of them. */
+  unreadable?: Diagnostic[];
+}
+
 /** A skill source as it crosses to the worker. */
-export type SkillInput =
-  | SkillAddress
-  | { files: Record<string, FileData>; /** They were dropped or picked, not written by the site. */ picked?: true };
+export type SkillInput = SkillAddress | SkillFiles;
 
 /** An entry of the `memory` option: a URL, a path among the agent's files, or text that could be either. */
 export interface MemorySource {

@@ -1,4 +1,4 @@
-import { BlobReader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
+import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js';
 import { zipSync } from 'fflate';
 import { createTarDecoder } from 'modern-tar';
 import { decode, toBytes } from '../fs/bytes.js';
@@ -14,7 +14,7 @@ import { pooled } from './pool.js';
 export type Scope = 'skill' | 'drop';
 
 /** Collects an archive's content, and refuses the archive as soon as an entry is unsafe or past a limit. */
-function collector(label: string, limits: Limits, scope: Scope) {
+function collector(label: string, limits: Limits, scope: Scope, onFile?: (count: number) => void) {
   const files = new Map<string, Bytes>();
   const links = new Map<string, string>();
   const used = { Files: 0, Bytes: 0 };
@@ -32,7 +32,10 @@ function collector(label: string, limits: Limits, scope: Scope) {
   }
 
   return {
-    files,
+    keep(path: string, data: Bytes): void {
+      files.set(path, data);
+      onFile?.(files.size);
+    },
     /** Gives the entry's path, or undefined if it is not wanted. */
     admit(name: string, size: number, isDirectory: boolean): string | undefined {
       const path = name.replaceAll('\\', '/').replace(/^(?:\.\/)+/, '');
@@ -81,7 +84,8 @@ type Collector = ReturnType<typeof collector>;
 const folderNames = (path: string) => path.split('/').slice(0, -1);
 
 async function readZip(archive: Blob, into: Collector): Promise<void> {
-  const reader = new ZipReader(new BlobReader(archive), {
+  // Each read of a Blob is a trip to another process, and an entry takes several.
+  const reader = new ZipReader(new Uint8ArrayReader(await toBytes(archive)), {
     useWebWorkers: false,
     checkCrc32: true,
     filenameValidation: 'tolerant',
@@ -94,7 +98,7 @@ async function readZip(archive: Blob, into: Collector): Promise<void> {
   await pooled(wanted, 8, async ({ path, entry }) => {
     const data = await entry.getData(new Uint8ArrayWriter());
     if (entry.symlink) into.link(path, decode(data), folderNames(path));
-    else into.files.set(path, data);
+    else into.keep(path, data);
   });
 }
 
@@ -105,7 +109,7 @@ async function readTar(stream: ReadableStream<Bytes>, into: Collector): Promise<
       const { name, size, type, linkname = '' } = entry.header;
       const path = into.admit(name, size, type === 'directory');
       if (path && type === 'file') {
-        into.files.set(path, new Uint8Array(await new Response(entry.body).arrayBuffer()));
+        into.keep(path, new Uint8Array(await new Response(entry.body).arrayBuffer()));
         continue;
       }
       if (path && linkname) into.link(path, linkname, type === 'symlink' ? folderNames(path) : []);
@@ -117,8 +121,14 @@ async function readTar(stream: ReadableStream<Bytes>, into: Collector): Promise<
 }
 
 /** The files of a zip, tar or gzipped tar archive, whatever its name says. `label` names it in errors. */
-export async function unpack(archive: Blob, label: string, limits: Limits, scope: Scope): Promise<Map<string, Bytes>> {
-  const into = collector(label, limits, scope);
+export async function unpack(
+  archive: Blob,
+  label: string,
+  limits: Limits,
+  scope: Scope,
+  onFile?: (count: number) => void,
+): Promise<Map<string, Bytes>> {
+  const into = collector(label, limits, scope, onFile);
   const start = await toBytes(archive.slice(0, 262));
   try {
     if (start[0] === 0x50 && start[1] === 0x4b) await readZip(archive, into);

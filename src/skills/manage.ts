@@ -100,7 +100,7 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
         haul =
           'url' in input
             ? (await fromURL(input, setup, { onProgress }))!
-            : await fromFiles(input.files, setup, (done) => onProgress?.(done, 0));
+            : await fromFiles(input, setup, (done) => onProgress?.(done, 0));
       } catch (thrown) {
         if (!(thrown as { diagnostic?: Diagnostic }).diagnostic) throw thrown;
         return { added: [], diagnostics: [diagnose(thrown, '')] };

@@ -1,8 +1,15 @@
 import type { Change } from '../fs/backend.js';
 import { decode, sizeOf, toBytes, toStorable } from '../fs/bytes.js';
 import { checkConflicts } from '../fs/conflicts.js';
-import type { Bytes, FileData } from '../protocol/files.js';
-import { ARCHIVE_FILE, LITTER, SKILL_FILE, type Diagnostic, type SkillMeta } from '../protocol/skills.js';
+import type { Bytes } from '../protocol/files.js';
+import {
+  ARCHIVE_FILE,
+  LITTER,
+  SKILL_FILE,
+  type Diagnostic,
+  type SkillFiles,
+  type SkillMeta,
+} from '../protocol/skills.js';
 import { fingerprint } from '../protocol/text.js';
 import { discover, tidy, type FoundSkill, type TreeFile } from './discover.js';
 import { diagnose, error, problem, warning, type Entry } from './entry.js';
@@ -75,7 +82,12 @@ async function toOffer({ meta, path, files, diagnostics }: FoundSkill<HeldFile>)
 }
 
 /** Opens the archives of a drop, and makes a skill of each lone Markdown file. Within a skill, both are resources. */
-async function expand(given: HeldFile[], setup: LibrarySetup, diagnostics: Diagnostic[]): Promise<HeldFile[]> {
+async function expand(
+  given: HeldFile[],
+  setup: LibrarySetup,
+  diagnostics: Diagnostic[],
+  onProgress?: OnProgress,
+): Promise<HeldFile[]> {
   // Browsers number the files of a drop that share a name, and downloads too. The first is then no more than the others.
   const areSeveral = given.some(({ path }) => /^skill ?\(\d+\)\.md$/i.test(path));
   const mains = given.filter(({ path }) => SKILL_FILE.test(path) && (!areSeveral || path.includes('/')));
@@ -96,8 +108,10 @@ async function expand(given: HeldFile[], setup: LibrarySetup, diagnostics: Diagn
       try {
         const { unpack } = await setup.load.archives();
         const folder = ARCHIVE_FILE.test(path) ? path : `${path}.zip`;
-        for (const [inner, data] of await unpack(new Blob([file.data]), path, setup.limits, 'drop'))
-          tree.push(held(`${folder}/${inner}`, data));
+        const unpacked = await unpack(new Blob([file.data]), path, setup.limits, 'drop', (count) =>
+          onProgress?.(count, 0),
+        );
+        for (const [inner, data] of unpacked) tree.push(held(`${folder}/${inner}`, data));
       } catch (thrown) {
         diagnostics.push(diagnose(thrown, path));
       }
@@ -117,7 +131,7 @@ function checkDrop(files: { size: number }[], { limits }: LibrarySetup): void {
 
 /** The skills among files: folders, whole repositories, archives and lone SKILL.md files, in any mix. */
 export async function fromFiles(
-  files: Record<string, FileData>,
+  { files, unreadable = [] }: SkillFiles,
   setup: LibrarySetup,
   onProgress?: OnProgress,
 ): Promise<Haul> {
@@ -125,8 +139,8 @@ export async function fromFiles(
     .map(([path, data]) => held(tidy(path).replace(/^\//, ''), toStorable(data)))
     .filter(({ path }) => !LITTER.test(path));
   checkDrop(given, setup);
-  const diagnostics: Diagnostic[] = [];
-  const found = await discover(await expand(given, setup, diagnostics), setup.limits, { onProgress });
+  const diagnostics = [...unreadable];
+  const found = await discover(await expand(given, setup, diagnostics, onProgress), setup.limits, { onProgress });
   // A skill within a skill is stored twice.
   checkDrop(
     found.skills.flatMap((skill) => [...skill.files.values()]),

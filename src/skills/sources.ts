@@ -74,7 +74,7 @@ async function fromDownload(
   const name = ARCHIVE_FILE.test(pathname) ? pathname.split('/').at(-1)! : 'archive.zip';
   const isArchive = ARCHIVE_FILE.test(pathname) || (start.includes('\0') && !/\.md$/i.test(pathname));
   const haul = isArchive
-    ? await fromFiles({ [name]: got.bytes }, setup, onProgress)
+    ? await fromFiles({ files: { [name]: got.bytes } }, setup, onProgress)
     : fromSkillFile(got, address, setup, version);
   for (const { entry } of haul.offers) {
     entry.source = address.url;
@@ -122,7 +122,7 @@ export async function fromURL(
 /** Reads a source of the site's, and stores the files that came with it. */
 export async function readListing({ setup }: Library, input: SkillInput, previous?: Listing): Promise<Listing> {
   const haul =
-    'url' in input ? await fromURL(input, setup, { known: previous?.version }) : await fromFiles(input.files, setup);
+    'url' in input ? await fromURL(input, setup, { known: previous?.version }) : await fromFiles(input, setup);
   if (!haul) return previous!;
   const { offers, diagnostics, version } = haul;
   const isInline = 'files' in input;

@@ -41,7 +41,7 @@ export function openWork(library: Library): Work {
       const files = [];
       for (let batch; (batch = await moreFiles()).length;) files.push(...batch);
       let due = 0;
-      return manager.add('url' in input ? input : { files: Object.fromEntries(files) }, (done, total) => {
+      return manager.add('url' in input ? input : { ...input, files: Object.fromEntries(files) }, (done, total) => {
         if (Date.now() < due && done !== total) return;
         due = Date.now() + PROGRESS_MS;
         onProgress({ done, total }).catch(() => {});

@@ -284,3 +284,23 @@ test('a skill that permissions deny is out of the catalog and cannot be activate
   expect(system(sim.requests[0])).not.toContain('rota');
   expect(lastResult(sim)).toMatchObject({ isError: true, text: expect.stringContaining('no skill') });
 });
+
+test('a file that the browser cannot open costs only its own skill', async ({ page }) => {
+  const { added, diagnostics } = await page.evaluate(
+    async ([a, b]) => {
+      await start();
+      const file = (name, text?) => ({
+        kind: 'file',
+        name,
+        getFile: async () => (text ? new File([text], name) : Promise.reject(new Error('Locked'))),
+      });
+      const directory = (name, ...children) => ({ kind: 'directory', name, values: () => children });
+      return agent.skills.add(
+        directory('all', directory('a', file('SKILL.md', a), file('notes.md')), directory('b', file('SKILL.md', b))),
+      );
+    },
+    [skillMd('a'), skillMd('b')],
+  );
+  expect(added).toMatchObject([{ name: 'b' }]);
+  expect(diagnostics).toMatchObject([{ severity: 'error', code: 'unreadable', path: 'all/a/notes.md' }]);
+});
