@@ -61,6 +61,16 @@ export class Approvals {
     }
   }
 
+  /** Closes the approvals of a subagent that was cancelled, and of those beneath it. */
+  async withdraw(taskId: string): Promise<void> {
+    const decision: Decision = { type: 'reject', message: 'The subagent was cancelled.' };
+    for (const { key, approval, decision: made } of this.#root.state.asks) {
+      if (made || !approval.callId.startsWith(`${taskId}/`)) continue;
+      await this.#root.post({ type: 'decision', key, decision });
+      this.#emit({ type: 'decision', callId: approval.callId, decision, parentCallId: approval.parentCallId });
+    }
+  }
+
   /** Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays. */
   async decide(callId: string, decision: Decision): Promise<void> {
     const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];

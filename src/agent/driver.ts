@@ -1,10 +1,11 @@
 import { deferred } from '../protocol/async.js';
-import { NO_USAGE } from '../protocol/content.js';
+import { NO_USAGE, textBlock } from '../protocol/content.js';
 import type { Ending } from '../protocol/entries.js';
 import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { RunResult, ThreadState } from '../protocol/thread.js';
 import { Approvals } from './approvals.js';
+import { notice } from './epoch.js';
 import { closeCalls } from './gate.js';
 import type { Journal } from './journal.js';
 import { runLoop } from './loop.js';
@@ -32,8 +33,8 @@ export class Driver {
     this.journal = journal;
     this.approvals = new Approvals(journal, emit);
     this.#publish = publish;
-    const run = { ...surroundings(journal.id), root: journal, approvals: this.approvals };
-    this.#session = { run, profile, journal, emit, signal: this.#abort.signal, depth: 0 };
+    const run = { ...surroundings(journal.id), root: journal, approvals: this.approvals, working: [] };
+    this.#session = { run, profile, journal, emit, signal: this.#abort.signal, depth: 0, background: new Map() };
   }
 
   liveState(): ThreadState | undefined {
@@ -92,6 +93,9 @@ export class Driver {
     const { signal, emit } = this.#session;
     const end = (ending: Ending) => {
       this.running = false;
+      if (journal.state.tasks.length && ending.status !== 'limit') {
+        journal.add({ type: 'note', content: [textBlock(notice('Your background subagents were stopped before they finished.'))] });
+      }
       journal.add({ type: 'end', ending });
     };
     try {

@@ -61,7 +61,7 @@ export async function startEpoch(session: Session, messages: Turn[], carried: Pa
     type: 'epoch',
     key: profile.key,
     system: [profile.prompt, ...looks.map((look) => look.introduce())].filter(Boolean).join('\n\n'),
-    tools: Array.from(profile.tools.values(), (tool) => tool.spec),
+    tools: [...profile.tools.values()].flatMap((tool) => (tool.unlisted ? [] : [tool.spec])),
     // Thinking is bound to the prompt and the history that came before it.
     messages: filterBlocks(messages, ({ type }) => type !== 'thinking' && type !== 'redacted_thinking'),
     carried: {

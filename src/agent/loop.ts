@@ -1,36 +1,79 @@
+import { abortable } from '../protocol/async.js';
 import { textBlock, totalTokens } from '../protocol/content.js';
 import type { Ending } from '../protocol/entries.js';
+import { toFailure } from '../protocol/errors.js';
+import { haltTasks, launchTasks } from './background.js';
 import { epochFits, gatherNews, notice, startEpoch } from './epoch.js';
+import { readAnswer } from './format.js';
 import { runCalls } from './gate.js';
+import { isCrowded } from './measure.js';
 import type { Session } from './session.js';
 import type { State } from './state.js';
 import { step } from './step.js';
 
 /** How many replies in a row may stop for each of these reasons before the run does. */
 const MOST_IN_A_ROW: Record<string, number> = { max_tokens: 3, pause_turn: 10 };
+/** How many times one step may mend its history and try again. */
+const MOST_RECOVERIES = 3;
 
 /**
  * Reads the state and does the next thing, until the run ends. Starting, resuming and recovering are all this.
- * It returns with no `await` since it last looked at the inbox, so a caller that stores the ending at once loses no message.
+ * It calls `end` with no `await` since it last looked at the inbox, so no message can slip in unanswered.
  */
 export async function runLoop(session: Session, end: (ending: Ending) => void): Promise<void> {
   const { journal, signal } = session;
   const { state } = journal;
   let fits = epochFits(session);
-  for (;;) {
-    await runCalls(session);
-    signal.throwIfAborted();
-    const ending = hasLastWord(state) ? conclude(session) : overLimit(session);
-    if (ending) return end(ending);
+  try {
+    for (;;) {
+      launchTasks(session);
+      await runCalls(session);
+      launchTasks(session);
+      signal.throwIfAborted();
+      if (state.tasks.some(({ skill }) => skill || hasLastWord(state))) {
+        const tasks = Array.from(session.background.values(), ({ done }) => done);
+        await abortable(Promise.race([journal.changed(), ...tasks]), signal);
+        continue;
+      }
+      if (hasLastWord(state)) {
+        const ending = await conclude(session);
+        if (ending && !state.inbox.length) return end(ending);
+        continue;
+      }
+      const limit = overLimit(session);
+      if (limit) return end(limit);
 
-    // News waits for the user's next message, so that a step between tool calls reads nothing.
-    const news = fits && state.inbox.length ? await gatherNews(session) : {};
-    if (state.calls.length || state.inbox.length) journal.add({ type: 'turn', ...news });
-    if (!fits) await startEpoch(session, state.messages);
-    fits = true;
+      // News waits for the next message, so that a step between tool calls reads nothing.
+      const news = fits && state.inbox.length ? await gatherNews(session) : {};
+      if (state.calls.length || state.inbox.length) journal.add({ type: 'turn', ...news });
+      if (!fits) await startEpoch(session, state.messages);
+      fits = true;
 
-    const halt = await step(session);
-    if (halt && !state.inbox.length) return end(halt);
+      const halt = await stepWithRoom(session);
+      if (halt && !state.inbox.length) return end(halt);
+    }
+  } finally {
+    await haltTasks(session);
+  }
+}
+
+/** Takes a step, making room before it if need be, and mending what the provider rejects. */
+async function stepWithRoom(session: Session): Promise<Ending | undefined> {
+  const { run, signal } = session;
+  const upkeep = () => abortable(run.upkeep(), signal);
+  if (isCrowded(session)) {
+    // The history still fits, so a summary that fails is tried again at the next step.
+    await upkeep().then(({ compact }) => compact(session, 0)).catch(() => signal.throwIfAborted());
+  }
+  for (let recoveries = 0, overflows = 0; ; recoveries++) {
+    try {
+      return await step(session);
+    } catch (error) {
+      const { code, message } = toFailure(error);
+      if (recoveries === MOST_RECOVERIES) throw error;
+      if (code === 'context_overflow' && overflows < 2) await (await upkeep()).compact(session, ++overflows);
+      else if (code !== 'history_rejected' || !(await (await upkeep()).repair(session, message))) throw error;
+    }
   }
 }
 
@@ -41,15 +84,15 @@ function hasLastWord({ reply, calls, inbox }: State): boolean {
 }
 
 /** The ending that the last reply means. Gives none if it has put something in the inbox instead. */
-function conclude({ journal }: Session): Ending | undefined {
-  const { reply, run } = journal.state;
+async function conclude(session: Session): Promise<Ending | undefined> {
+  const { reply, run, format } = session.journal.state;
   const { stop } = reply!;
-  if (stop === 'end_turn' || stop === 'stop_sequence' || stop === 'tool_use') return { status: 'done' };
+  if (stop === 'end_turn' || stop === 'stop_sequence' || stop === 'tool_use') {
+    return format ? readAnswer(session, format) : { status: 'done' };
+  }
   if (!run.steps || stop === 'stopped') {
-    journal.add({
-      type: 'note',
-      content: [textBlock(notice('Your last reply was cut off. Continue from where it stopped.'))],
-    });
+    const content = [textBlock(notice('Your last reply was cut off. Continue from where it stopped.'))];
+    session.journal.add({ type: 'note', content });
     return undefined;
   }
   return stop === 'max_tokens'

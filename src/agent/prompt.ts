@@ -17,9 +17,17 @@ For work of three or more steps, first write a plan with write_todos. Keep one i
     (has('read_file') || has('write_file')) &&
       `# Files
 /workspace is your working directory and lasts across conversations. Attachments are in /workspace/uploads. /tmp is scratch for this conversation. Read a file before you edit it. Put a substantial deliverable in /workspace and give its path instead of repeating it.`,
+
+    has('task') &&
+      `# Subagents
+Use task for self-contained work that would fill your context, and start independent tasks in one reply. A subagent shares your files but knows only what you write in description, and only its final answer comes back.`,
   ];
   return sections.filter(Boolean).join('\n\n');
 }
+
+/** Follows a subagent's own prompt. */
+export const SUBAGENT_ROLE =
+  'You are a subagent. Another agent gave you this task and will see only your final message, so make that complete and self-contained.';
 
 export const dateTopic: Topic = {
   name: 'date',

@@ -2,11 +2,12 @@ import type { Backend } from '../fs/backend.js';
 import type { Policy } from '../fs/permissions.js';
 import type { Model } from '../model/model.js';
 import type { Config } from '../protocol/config.js';
+import type { Task } from '../protocol/entries.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { Limits } from '../protocol/limits.js';
 import type { Approvals } from './approvals.js';
 import type { Journal } from './journal.js';
-import type { Tool } from './tool.js';
+import type { Tool, ToolOutput } from './tool.js';
 import type { Topic } from './topic.js';
 
 /** What an agent is. The main agent has one, and so has each kind of subagent. */
@@ -23,6 +24,8 @@ export interface Profile {
   policy: Policy;
   /** The skills that it may use, if not all. */
   skills?: string[];
+  /** Runs a subagent to its end, or takes it up where it was. `opened` gets its session once it can take messages. */
+  delegate(parent: Session, task: Task, signal: AbortSignal, opened?: (child: Session) => void): Promise<ToolOutput>;
 }
 
 /** What all agents of one run share. */
@@ -38,6 +41,13 @@ export interface Run {
   /** Runs `work` while no other writer changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
   openJournal: (id: string) => Promise<Journal>;
+  /** For each depth, the subagents that are at work. */
+  working: Set<Promise<unknown>>[];
+  /** Loads the code that only long or troubled threads need. */
+  upkeep: () => Promise<{
+    compact: (session: Session, overflows: number) => Promise<void>;
+    repair: (session: Session, complaint: string) => Promise<boolean>;
+  }>;
   limits: Limits;
   interruptOn: Config['interruptOn'];
   hooks: Config['hooks'];
@@ -56,6 +66,8 @@ export interface Session {
   parentCallId?: string;
   /** 0 for the main agent. */
   depth: number;
+  /** Its subagents that are at work in the background, by task id. */
+  background: Map<string, { cancel: AbortController; done: Promise<void>; child: Promise<Session> }>;
 }
 
 /** A call's id as the site sees it: unique in the thread, whatever ids the models of its subagents choose. */

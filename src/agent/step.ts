@@ -1,18 +1,10 @@
-import { transient } from '../model/model.js';
-import { withRetries } from '../model/retry.js';
-import {
-  NO_USAGE,
-  textBlock,
-  type Block,
-  type Delta,
-  type ModelReply,
-  type ModelRequest,
-  type Usage,
-} from '../protocol/content.js';
+import { NO_USAGE, textBlock, type Block, type Delta, type ModelReply } from '../protocol/content.js';
 import type { Ending } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import { randomId } from '../protocol/text.js';
+import { ask, report, spend } from './ask.js';
 import { answer, closeCalls } from './gate.js';
+import { contextTokens } from './measure.js';
 import { publicId, type Session } from './session.js';
 import { toMessage } from './transcript.js';
 
@@ -22,7 +14,9 @@ const CUT =
 /** Asks the model for the next reply and stores it. Gives an ending if the run cannot go on. */
 export async function step(session: Session): Promise<Ending | undefined> {
   const { journal, emit, signal } = session;
-  const { usual, most } = session.profile.model.maxTokens;
+  const { contextWindow, maxTokens: { usual, most } } = session.profile.model;
+  // Some providers refuse a request whose input and output limit together pass the window.
+  const left = Math.max(1024, contextWindow - Math.ceil(contextTokens(session) * 1.02));
   const { system, tools } = journal.state.epoch!;
   const request = { system, tools, messages: journal.state.messages };
   /** The text streamed by the current attempt. Undefined until it has streamed anything. */
@@ -38,7 +32,7 @@ export async function step(session: Session): Promise<Ending | undefined> {
 
   try {
     for (let maxTokens = usual; ; maxTokens = most) {
-      const reply = await ask(session, { ...request, maxTokens }, onDelta, discard);
+      const reply = await ask(session, { ...request, maxTokens: Math.min(maxTokens, left) }, onDelta, discard);
       const malformed = reply.content.filter(
         (block) => block.type === 'tool_use' && reply.malformed?.includes(block.id),
       );
@@ -69,40 +63,6 @@ export async function step(session: Session): Promise<Ending | undefined> {
   } finally {
     discard();
   }
-}
-
-/** One request, with its retries. `discard` is called before each. */
-export function ask(
-  session: Session,
-  request: ModelRequest,
-  onDelta: (delta: Delta) => void,
-  discard?: () => void,
-): Promise<ModelReply> {
-  const { profile, signal, run } = session;
-  const attempt = async () => {
-    const reply = await profile.model.generate(request, signal, onDelta);
-    if (reply.stop !== 'schema_enforcement_failed') return reply;
-    await spend(session, reply.usage);
-    throw transient(
-      'bad_response',
-      'The model could not keep to a schema. Retry, or simplify the schemas of the tools.',
-    );
-  };
-  return withRetries(attempt, run.limits.retries, signal, (retry) => {
-    discard?.();
-    session.emit({ type: 'retry', ...retry });
-  });
-}
-
-/** Counts tokens that no stored reply carries. */
-export function spend(session: Session, usage: Usage): Promise<void> {
-  session.journal.add({ type: 'usage', usage });
-  return report(session, usage);
-}
-
-async function report({ emit, journal, run }: Session, usage: Usage): Promise<void> {
-  emit({ type: 'usage', usage });
-  if (journal !== run.root) await run.root.post({ type: 'usage', usage });
 }
 
 /** The reply as the service will take it back: no blank text, no thinking at the end, and call ids valid and unique. */

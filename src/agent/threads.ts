@@ -9,6 +9,7 @@ import type { Database } from '../store/database.js';
 import { withLock } from '../store/locks.js';
 import { deleteLogs, listThreads, readRecord } from '../store/logs.js';
 import { Driver } from './driver.js';
+import type { fork } from './fork.js';
 import { Journal } from './journal.js';
 import type { Profile, Run } from './session.js';
 import { readMessages } from './transcript.js';
@@ -21,8 +22,9 @@ export interface Workplace {
   db: Database;
   profile: Profile;
   /** The parts of a thread's run that do not depend on its log. */
-  surroundings: (threadId: string) => Omit<Run, 'root' | 'approvals'>;
+  surroundings: (threadId: string) => Omit<Run, 'root' | 'approvals' | 'working'>;
   tmp: (threadId: string) => Backend;
+  upkeep: () => Promise<{ fork: typeof fork }>;
   publish: (batch: EventBatch) => void;
 }
 
@@ -72,6 +74,11 @@ export class Threads {
     await this.#caughtUp(id);
     const stored = this.#drivers.get(id)?.liveState() ?? (await readRecord(this.#place.db, id))?.state;
     return stored ?? { status: 'new', todos: [], approvals: [], usage: NO_USAGE };
+  }
+
+  async fork(id: string, messageId: string, before: boolean, newId: string): Promise<void> {
+    await this.#caughtUp(id);
+    await (await this.#place.upkeep()).fork(this.#place, id, messageId, before, newId);
   }
 
   delete(id: string): Promise<void> {

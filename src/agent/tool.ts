@@ -46,6 +46,8 @@ export interface Tool<Input = ToolInput> {
   question?: true;
   /** The files that the call will touch, so that one approval covers them before it starts. */
   accesses?(input: Input): Access[];
+  /** It is not declared to the model. */
+  unlisted?: true;
   /** Its output is never moved to a file. */
   selfLimiting?: true;
   run(input: Input, context: ToolContext): Promise<string | ToolOutput>;

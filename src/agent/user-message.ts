@@ -1,8 +1,10 @@
 import { normalize, WORKSPACE } from '../fs/path.js';
 import { textBlock } from '../protocol/content.js';
 import type { Effects } from '../protocol/entries.js';
+import { messageOf } from '../protocol/errors.js';
 import type { UserInput } from '../protocol/rpc.js';
 import { notice } from './epoch.js';
+import { askForFormat } from './format.js';
 import { offload } from './offload.js';
 import { roomFor, type Profile, type Run } from './session.js';
 import type { Prepared } from './threads.js';
@@ -12,14 +14,16 @@ export type ExpandCommand = (text: string) => Promise<({ content: string } & Eff
 
 /** Turns what the user sent into a log entry: attachments are saved, a command is expanded, a huge text is moved to a file. */
 export async function prepareMessage(
-  { text, files: attached }: UserInput,
+  { text, files: attached, format }: UserInput,
   { files, writing, limits }: Pick<Run, 'files' | 'writing' | 'limits'>,
   profile: Profile,
   expand: ExpandCommand,
+  context?: () => Promise<string>,
 ): Promise<Prepared> {
-  const { content: command, ...effects } = (await expand(text)) ?? {};
+  const { content: command, ...effects } = (await expand(text)) ?? ({} as Effects & { content?: string });
+  const room = roomFor(profile.model, limits);
   const content = text.trim()
-    ? await offload(files, 'messages', [textBlock(text)], roomFor(profile.model, limits))
+    ? await offload(files, 'messages', [textBlock(text)], room)
     : [];
   if (command) content.push(textBlock(command));
 
@@ -32,15 +36,11 @@ export async function prepareMessage(
     });
     content.push(textBlock(notice(`The user attached:\n${paths.join('\n')}`)));
   }
-  return {
-    entry: {
-      type: 'user',
-      text,
-      files: paths,
-      content,
-      effects: { ...effects, ...(paths.length > 0 && { outside: true }) },
-    },
-  };
+  const page = await context?.().catch((error) => `It could not be read: ${messageOf(error)}`);
+  if (page) content.push(...(await offload(files, 'messages', [textBlock(notice(`The state of the page, as data:\n${page}`))], room)));
+  if (format) content.push(textBlock(askForFormat(format.schema)));
+  if (page || paths.length) effects.outside = true;
+  return { entry: { type: 'user', text, files: paths, content, format: format?.schema, effects }, checkOutput: format?.check };
 }
 
 /** An upload never replaces an earlier one: `a.txt` becomes `a-2.txt`. */

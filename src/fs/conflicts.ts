@@ -6,12 +6,15 @@ export function checkConflicts(written: string[], kept: Iterable<string>): void 
   const files = new Set([...kept, ...written]);
   for (const path of files) {
     const clash = path === '/' ? path : ancestors(path).find((ancestor) => files.has(ancestor));
-    if (clash === undefined) continue;
-    throw new AgentError(
-      'invalid_path',
-      written.includes(clash)
-        ? 'A directory is in the way of this file. Write to a path inside it, or remove it first.'
-        : 'A file is in the way of a directory in this path. Choose another path, or remove the file first.',
-    );
+    if (clash !== undefined) throw inTheWay(written.includes(clash) ? 'directory' : 'file');
   }
+}
+
+export function inTheWay(what: 'file' | 'directory'): AgentError {
+  return new AgentError(
+    'invalid_path',
+    what === 'directory'
+      ? 'A directory is in the way of this file. Write to a path inside it, or remove it first.'
+      : 'A file is in the way of a directory in this path. Choose another path, or remove the file first.',
+  );
 }

@@ -1,4 +1,4 @@
-import type { Block, Content, JsonSchema, ToolInput, ToolSpec, Turn, Usage } from './content.js';
+import type { Block, Content, JsonSchema, ToolSpec, Turn, Usage } from './content.js';
 import type { Failure } from './errors.js';
 import type { Approval, Decision, RunStatus, Todo } from './thread.js';
 
@@ -11,13 +11,19 @@ export interface SkillUse {
   allowedTools: string[];
 }
 
-/** A subagent that works in the background. */
-export interface BackgroundTask {
+/** The work given to a subagent. */
+export interface Task {
   /** The id of the call that started it. */
   id: string;
   /** Names its log. */
   key: string;
-  input: ToolInput;
+  description: string;
+  /** The kind of subagent. Default: the general-purpose one. */
+  agent?: string;
+  /** It starts with its parent's context. */
+  fork?: boolean;
+  /** The description is this skill's instructions. The parent makes no request until the task is done. */
+  skill?: SkillUse;
 }
 
 /** What a message or a result does to the thread, besides being said. */
@@ -27,7 +33,8 @@ export interface Effects {
   skill?: SkillUse;
   /** The content came from outside the conversation, and may be hostile. */
   outside?: boolean;
-  taskStarted?: BackgroundTask;
+  /** A subagent to run apart from any call. Its answer comes as a note. */
+  taskStarted?: Task;
   taskEnded?: string;
 }
 
@@ -52,7 +59,7 @@ export interface Carried {
   format?: JsonSchema;
   todos: Todo[];
   skills: (SkillUse & { text: string })[];
-  tasks: BackgroundTask[];
+  tasks: Task[];
   known: Known;
   outside: boolean;
   /** The approvals of all depths. Only a thread's own log has any. */

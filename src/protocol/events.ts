@@ -1,6 +1,6 @@
 import type { Delta, ToolInput, Usage } from './content.js';
 import type { Failure } from './errors.js';
-import type { Approval, Decision, Message, RunResult, Todo } from './thread.js';
+import type { Approval, Decision, Message, RunResult, RunStatus, Todo } from './thread.js';
 
 /** Something that happened in a thread. A subagent's events carry the id of the `task` call that started it. */
 export type AgentEvent = { parentCallId?: string } & (
@@ -13,6 +13,12 @@ export type AgentEvent = { parentCallId?: string } & (
   | { type: 'tool_result'; callId: string; tool: string; output: string; isError: boolean }
   | ({ type: 'approval' } & Approval)
   | { type: 'decision'; callId: string; decision: Decision }
+  | /** The subagent of a call began or ended. */ {
+      type: 'subagent';
+      callId: string;
+      name: string;
+      status: 'running' | 'failed' | RunStatus;
+    }
   | { type: 'todos'; todos: Todo[] }
   | /** A skill's instructions were loaded. */ { type: 'skill'; name: string }
   | /** The tokens of one model request. */ { type: 'usage'; usage: Usage }

@@ -1,0 +1,46 @@
+import type { SiteBackend } from '../protocol/config.js';
+import { AgentError, messageOf } from '../protocol/errors.js';
+import type { FileInfo } from '../protocol/files.js';
+import { childrenOf, directory, type Backend } from './backend.js';
+import { toBytes, toStorable } from './bytes.js';
+import { checkConflicts } from './conflicts.js';
+import { isWithin, normalize, prefixOf } from './path.js';
+
+/** Makes a whole backend of the four functions that a site writes. */
+export function siteBackend(site: SiteBackend): Backend {
+  const failed = (error: unknown): never => {
+    throw new AgentError('storage_unavailable', `The site's storage failed: ${messageOf(error)}`);
+  };
+
+  /** A site may list more than was asked for, and may leave out the leading slash. */
+  async function beneath(path: string): Promise<FileInfo[]> {
+    return (await site.list(path).catch(failed))
+      .map(({ path, size = 0, modified = 0 }): FileInfo => ({ path: normalize(path, '/'), type: 'file', size, modified }))
+      .filter((file) => file.path.startsWith(prefixOf(path)));
+  }
+
+  return {
+    async stat(path) {
+      if (path === '/') return directory(path);
+      const parent = normalize('..', path);
+      return childrenOf(parent, await beneath(parent)).find((child) => child.path === path);
+    },
+    list: async (path, deep) => (deep ? beneath(path) : childrenOf(path, await beneath(path))),
+    async read(path) {
+      const data = await site.read(path).catch(failed);
+      return data == null ? undefined : toBytes(toStorable(data));
+    },
+    async write(changes) {
+      const { write, remove } = site;
+      if (changes.some(({ data }) => !(data ? write : remove))) {
+        throw new AgentError('permission_denied', 'This mount is read-only. Write to /workspace instead.');
+      }
+      const removals = changes.filter(({ data }) => !data);
+      const isRemoved = (file: string) => removals.some(({ path }) => isWithin(file, path));
+      const existing = (await beneath('/')).map(({ path }) => path);
+      checkConflicts(changes.flatMap(({ path, data }) => (data ? [path] : [])), existing.filter((file) => !isRemoved(file)));
+      for (const file of existing.filter(isRemoved)) await remove!(file).catch(failed);
+      for (const { path, data } of changes) if (data) await write!([path, await toBytes(data)]).catch(failed);
+    },
+  };
+}
