@@ -12,7 +12,7 @@ export function tour(listSkills: () => Promise<Skill[]>): ModelOptions {
   return {
     id: 'tour',
     async respond(request, { signal, emit }) {
-      const skills = (await listSkills()).filter((skill) => skill.enabled);
+      const skills = (await listSkills()).filter((skill) => skill.enabled && skill.modelInvocable);
       const [text, ...calls] = nextStep(request, skills);
       for (const delta of text.match(/\s*\S+/g) ?? []) {
         await new Promise((resolve) => setTimeout(resolve, WORD_MS));

@@ -53,7 +53,7 @@ await Promise.all([
 ]);
 
 await Promise.all([
-  bundle('dist', { index: 'src/index.ts' }, { minify: false, external: [/^lit/] }),
+  bundle('dist', { index: 'src/index.ts', conformance: 'src/conformance.ts' }, { minify: false, external: [/^lit/] }),
   bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/] }),
   bundle('dist/cdn', { deeptab: 'src/cdn.ts' }),
   bundle('dist', { embed: 'src/embed.ts' }, { format: 'iife' }),

@@ -1,6 +1,7 @@
 import { createAgent } from './page/agent.js';
 import type { AgentFiles } from './page/api.js';
-import type { AgentOptions, Mount } from './page/options.js';
+import type { Mount } from './page/mounts.js';
+import type { AgentOptions } from './page/options.js';
 import { messageOf, toFailure } from './protocol/errors.js';
 import { randomId } from './protocol/text.js';
 
@@ -15,7 +16,11 @@ function same(found: unknown, expected: unknown): void {
   if (a !== b) throw new Error(`Expected ${b}, but got ${a}.`);
 }
 
-const codeOf = (work: Promise<unknown>) => work.then(() => 'no error', (error) => toFailure(error).code);
+const codeOf = (work: Promise<unknown>) =>
+  work.then(
+    () => 'no error',
+    (error) => toFailure(error).code,
+  );
 
 /** Each check has a directory of its own. */
 const CHECKS: Record<string, (files: AgentFiles, at: string) => Promise<void>> = {
@@ -26,14 +31,23 @@ const CHECKS: Record<string, (files: AgentFiles, at: string) => Promise<void>> =
   },
   async 'keeps every byte of an empty, a small and a large file'(files, at) {
     for (const length of [0, 256, 1_500_000]) {
-      await files.write(`${at}/${length}`, Uint8Array.from({ length }, (_, index) => index % 256));
+      await files.write(
+        `${at}/${length}`,
+        Uint8Array.from({ length }, (_, index) => index % 256),
+      );
       const bytes = await files.read(`${at}/${length}`);
       same([bytes.length, bytes.every((byte, index) => byte === index % 256)], [length, true]);
     }
   },
   async 'lists files with their sizes, and directories'(files, at) {
     await files.writeAll({ [`${at}/b`]: '물', [`${at}/a/deep/c`]: '', [`${at}-other/d`]: '' });
-    same((await files.list(at)).map(({ path, type, size }) => [path, type, size]), [[`${at}/a`, 'directory', 0], [`${at}/b`, 'file', 3]]);
+    same(
+      (await files.list(at)).map(({ path, type, size }) => [path, type, size]),
+      [
+        [`${at}/a`, 'directory', 0],
+        [`${at}/b`, 'file', 3],
+      ],
+    );
   },
   async 'takes odd names'(files, at) {
     const paths = ['#1 100%.txt', '.hidden', '__proto__', 'é/화분.md'].map((name) => `${at}/${name}`);
@@ -44,7 +58,13 @@ const CHECKS: Record<string, (files: AgentFiles, at: string) => Promise<void>> =
   async 'can be searched'(files, at) {
     await files.writeAll({ [`${at}/a.md`]: 'one\nneedle', [`${at}/sub/b.md`]: 'needle', [`${at}/c.txt`]: 'needle' });
     const found = await files.grep('needle', { path: at, glob: '*.md' });
-    same(found.map(({ path, line }) => [path, line]), [[`${at}/a.md`, 2], [`${at}/sub/b.md`, 1]]);
+    same(
+      found.map(({ path, line }) => [path, line]),
+      [
+        [`${at}/a.md`, 2],
+        [`${at}/sub/b.md`, 1],
+      ],
+    );
   },
   async 'removes a file or a directory, and nothing that only starts alike'(files, at) {
     await files.writeAll(Object.fromEntries(['a/1', 'a/b/2', 'ab', 'c', 'c.txt'].map((name) => [`${at}/${name}`, ''])));
@@ -73,7 +93,12 @@ export async function checkBackend(mount?: Mount, { assets }: Pick<AgentOptions,
   const checks: Check[] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     const outcome = check(agent.files, `${root}/${checks.length}`);
-    checks.push(await outcome.then(() => ({ name }), (error) => ({ name, error: messageOf(error) })));
+    checks.push(
+      await outcome.then(
+        () => ({ name }),
+        (error) => ({ name, error: messageOf(error) }),
+      ),
+    );
   }
   await codeOf(agent.files.remove(root));
   await agent.close();

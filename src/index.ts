@@ -1,10 +1,14 @@
 export { createAgent } from './page/agent.js';
 export type { Agent, AgentFiles, Run, SendOptions, Thread } from './page/api.js';
-export type { AgentOptions, InterruptRule, ModelOptions } from './page/options.js';
+export type { ModelOptions } from './page/model.js';
+export type { Backend, Mount } from './page/mounts.js';
+export type { AgentOptions } from './page/options.js';
+export type { Hooks, InterruptRule } from './page/rules.js';
+export type { Subagent } from './page/subagents.js';
 export type { Infer, Schema, StandardSchema } from './page/schema.js';
 export type { AgentSkills, SkillSource } from './page/skills.js';
 export { tool, type Tool, type ToolCallContext } from './page/tool.js';
-export type { PageModelReply, Permission } from './protocol/config.js';
+export type { PageModelReply, Permission, ToolCall } from './protocol/config.js';
 export type { Block, Delta, JsonSchema, ModelRequest, ToolInput, Turn, Usage } from './protocol/content.js';
 export { AgentError, type ErrorCode, type Failure } from './protocol/errors.js';
 export type { AgentEvent } from './protocol/events.js';

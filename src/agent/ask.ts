@@ -37,4 +37,3 @@ export async function report({ emit, journal, run }: Session, usage: Usage): Pro
   emit({ type: 'usage', usage });
   if (journal !== run.root) await run.root.post({ type: 'usage', usage });
 }
-

@@ -9,18 +9,27 @@ import type { ToolOutput } from './tool.js';
 
 /** Sets going every task that the log says is at work and that is not: new ones, and those that a reload cut off. */
 export function launchTasks(session: Session): void {
-  for (const task of session.journal.state.tasks) {
+  const { tasks } = session.journal.state;
+  for (const id of session.background.keys()) if (!tasks.some((task) => task.id === id)) session.background.delete(id);
+  for (const task of tasks) {
     if (session.background.has(task.id)) continue;
     const cancel = new AbortController();
     const child = deferred<Session>();
-    const done = work(session, task, cancel.signal, child.resolve).finally(() => child.reject(new Error('That task has ended.')));
+    const done = work(session, task, cancel.signal, child.resolve).finally(() =>
+      child.reject(new Error('That task has ended.')),
+    );
     done.catch(() => {}); // Only the log can fail here, and the loop meets that itself.
     session.background.set(task.id, { cancel, done, child: child.promise });
   }
 }
 
 /** Runs a task, and leaves its answer in the parent's inbox, which wakes the parent. */
-async function work(session: Session, task: Task, signal: AbortSignal, opened: (child: Session) => void): Promise<void> {
+async function work(
+  session: Session,
+  task: Task,
+  signal: AbortSignal,
+  opened: (child: Session) => void,
+): Promise<void> {
   const { journal, profile, run } = session;
   await journal.flush();
   const { content, isError, outside } = await profile
@@ -34,7 +43,6 @@ async function work(session: Session, task: Task, signal: AbortSignal, opened: (
     content: [textBlock(heading), ...(await offload(run.files, 'results', answer, roomFor(profile.model, run.limits)))],
     effects: { taskEnded: task.id, outside },
   });
-  session.background.delete(task.id);
 }
 
 /** Aborts the tasks and waits until they have let go. Their logs stay as they are, so they can be taken up again. */

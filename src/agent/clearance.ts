@@ -6,7 +6,6 @@ import { messageOf } from '../protocol/errors.js';
 import { callFingerprint, type Question } from './approvals.js';
 import { publicId, type Session } from './session.js';
 import type { Tool, ToolOutput } from './tool.js';
-import { findFault } from './validate.js';
 
 /** A call on its way through the gate. */
 export interface Call {
@@ -67,7 +66,8 @@ export async function clear(
   const { name } = tool.spec;
   const callId = publicId(session, call.id);
   const key = `${parentCallId ? session.journal.id : ''}/${call.key}`;
-  const check = async (input: ToolInput) => (tool.check ? tool.check(input) : findFault(tool.spec.input_schema, input));
+  const check = async (input: ToolInput) =>
+    tool.check ? tool.check(input) : run.validate(tool.spec.input_schema, input);
   const rule = Object.hasOwn(run.interruptOn, name) ? run.interruptOn[name] : undefined;
 
   async function validate(input: ToolInput): Promise<ToolInput> {

@@ -53,7 +53,13 @@ function findCut(messages: Turn[], room: number): number {
 }
 
 /** Ways to ask for the summary, best first. The first two start as earlier requests did, so they read from the cache. */
-function* requests(session: Session, history: string, cut: number, size: number, overflowed: boolean): Iterable<ModelRequest> {
+function* requests(
+  session: Session,
+  history: string,
+  cut: number,
+  size: number,
+  overflowed: boolean,
+): Iterable<ModelRequest> {
   const { epoch, messages } = session.journal.state;
   const { contextWindow, maxTokens } = session.profile.model;
   const { system, tools } = epoch!;
@@ -69,7 +75,10 @@ function* requests(session: Session, history: string, cut: number, size: number,
 
   let length = Math.floor(history.length * Math.min(1, (contextWindow * 0.7) / guessTokens(history)));
   for (let tries = 0; tries < 6; tries++, length >>= 1) {
-    const text = length < history.length ? `${head(history, length >> 2)}\n[…]\n${tail(history, length - (length >> 2))}` : history;
+    const text =
+      length < history.length
+        ? `${head(history, length >> 2)}\n[…]\n${tail(history, length - (length >> 2))}`
+        : history;
     yield {
       system: 'You summarise a conversation between a user and an agent, for that agent.',
       tools: [],
@@ -103,13 +112,16 @@ function carryOver(state: Carried, kept: string, room: number): { content: strin
   const { todos, tasks, request } = state;
   // Skills that would fill the new epoch by themselves give way, oldest first. The latest stays if it can fit at all.
   let tokens = 0;
-  const fitting = state.skills.toReversed().filter(({ text }, index) => (tokens += guessTokens(text)) < room * (index ? 0.5 : 0.9));
+  const fitting = state.skills
+    .toReversed()
+    .filter(({ text }, index) => (tokens += guessTokens(text)) < room * (index ? 0.5 : 0.9));
   const skills = state.skills.filter((skill) => fitting.includes(skill));
   const dropped = state.skills.filter((skill) => !fitting.includes(skill)).map(({ name }) => name);
   const notes = [
     dropped.length && `These skills are no longer loaded: ${dropped.join(', ')}.`,
     todos.length && `Your plan:\n${todos.map(({ content, status }) => `- [${status}] ${content}`).join('\n')}`,
-    tasks.length && `Subagents still at work:\n${tasks.map(({ id, description }) => `- ${id}: ${head(description, 200)}`).join('\n')}`,
+    tasks.length &&
+      `Subagents still at work:\n${tasks.map(({ id, description }) => `- ${id}: ${head(description, 200)}`).join('\n')}`,
   ].filter(Boolean);
   const missing = (text: string) => text.trim() && !kept.includes(text);
   const asked = request.filter(missing);
@@ -127,8 +139,11 @@ function flatten(messages: Turn[]): string {
   const show = (block: Block): string => {
     if (block.type === 'text') return block.text;
     if (block.type === 'tool_use') return `[call ${block.id}] ${block.name} ${JSON.stringify(block.input)}`;
-    if (block.type === 'tool_result') return `[${block.is_error ? 'error' : 'result'} ${block.tool_use_id}]\n${block.content.map(show).join('\n')}`;
+    if (block.type === 'tool_result')
+      return `[${block.is_error ? 'error' : 'result'} ${block.tool_use_id}]\n${block.content.map(show).join('\n')}`;
     return block.type === 'image' || block.type === 'document' ? `[${block.source.media_type}]` : '';
   };
-  return messages.map(({ role, content }) => `## ${role}\n${content.map(show).filter(Boolean).join('\n')}`).join('\n\n');
+  return messages
+    .map(({ role, content }) => `## ${role}\n${content.map(show).filter(Boolean).join('\n')}`)
+    .join('\n\n');
 }

@@ -94,7 +94,10 @@ export class Driver {
     const end = (ending: Ending) => {
       this.running = false;
       if (journal.state.tasks.length && ending.status !== 'limit') {
-        journal.add({ type: 'note', content: [textBlock(notice('Your background subagents were stopped before they finished.'))] });
+        journal.add({
+          type: 'note',
+          content: [textBlock(notice('Your background subagents were stopped before they finished.'))],
+        });
       }
       journal.add({ type: 'end', ending });
     };

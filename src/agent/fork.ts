@@ -20,7 +20,8 @@ export async function fork(
   const last = (await readRecord(db, id))?.last ?? 0;
   const seq = seqOf(messageId, last);
   const entries = await readEntries(db, id, 1, seq);
-  if (!toMessage(entries.at(-1)!, seq)) throw new AgentError('not_found', `${messageId} is not a message of this thread.`);
+  if (!toMessage(entries.at(-1)!, seq))
+    throw new AgentError('not_found', `${messageId} is not a message of this thread.`);
   if (before) entries.pop();
   if (!entries.length) return;
 

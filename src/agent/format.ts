@@ -3,13 +3,14 @@ import type { Ending } from '../protocol/entries.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import { notice } from './epoch.js';
 import type { Session } from './session.js';
-import { findFault } from './validate.js';
 
 const MOST_CORRECTIONS = 2;
 
 /** The format is asked for in the turn, so the tools and the cache stay as they are and any provider can follow it. */
 export function askForFormat(schema: JsonSchema): string {
-  return notice(`When you have finished, make your final reply one JSON value and nothing else. Its schema:\n${JSON.stringify(schema)}`);
+  return notice(
+    `When you have finished, make your final reply one JSON value and nothing else. Its schema:\n${JSON.stringify(schema)}`,
+  );
 }
 
 /** Ends the run with the typed answer, or tells the model what is wrong with it. */
@@ -18,15 +19,20 @@ export async function readAnswer({ journal, run, depth }: Session, schema: JsonS
   let fault: string | undefined;
   try {
     const output = parse(text);
-    fault = findFault(schema, output) ?? (depth ? undefined : await run.checkOutput?.(output));
+    fault = (await run.validate(schema, output)) ?? (depth ? undefined : await run.checkOutput?.(output));
     if (!fault) return { status: 'done', output };
   } catch (error) {
     fault = messageOf(error);
   }
   if (journal.state.run.corrections >= MOST_CORRECTIONS) {
-    throw new AgentError('invalid_output', `The model's answer does not fit responseFormat: ${fault} Retry, or simplify the schema.`);
+    throw new AgentError(
+      'invalid_output',
+      `The model's answer does not fit responseFormat: ${fault} Retry, or simplify the schema.`,
+    );
   }
-  const content = [textBlock(notice(`That reply does not fit the schema: ${fault}\nReply again, with the JSON value alone.`))];
+  const content = [
+    textBlock(notice(`That reply does not fit the schema: ${fault}\nReply again, with the JSON value alone.`)),
+  ];
   await journal.post({ type: 'note', content, correction: true });
   return undefined;
 }

@@ -63,7 +63,9 @@ async function stepWithRoom(session: Session): Promise<Ending | undefined> {
   const upkeep = () => abortable(run.upkeep(), signal);
   if (isCrowded(session)) {
     // The history still fits, so a summary that fails is tried again at the next step.
-    await upkeep().then(({ compact }) => compact(session, 0)).catch(() => signal.throwIfAborted());
+    await upkeep()
+      .then(({ compact }) => compact(session, 0))
+      .catch(() => signal.throwIfAborted());
   }
   for (let recoveries = 0, overflows = 0; ; recoveries++) {
     try {

@@ -57,5 +57,9 @@ export function isCrowded(session: Session): boolean {
   const { messages, measured } = session.journal.state;
   const { bytes, images } = weigh(messages);
   if (messages.at(-1)?.role !== 'user') return false;
-  return bytes > NEAR_LIMIT.bytes || images > NEAR_LIMIT.images || (measured.messages > 0 && contextTokens(session) >= threshold(session));
+  return (
+    bytes > NEAR_LIMIT.bytes ||
+    images > NEAR_LIMIT.images ||
+    (measured.messages > 0 && contextTokens(session) >= threshold(session))
+  );
 }

@@ -16,7 +16,9 @@ export async function repair(session: Session, complaint: string): Promise<boole
     return true;
   }
 
-  const note = textBlock(`[This image or PDF was removed, because the model's service refused it: ${head(complaint, 300)}]`);
+  const note = textBlock(
+    `[This image or PDF was removed, because the model's service refused it: ${head(complaint, 300)}]`,
+  );
   let removed = 0;
   const strip = <B extends Block>(block: B): B => {
     if (block.type === 'tool_result') return { ...block, content: block.content.map(strip) };

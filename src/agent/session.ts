@@ -2,6 +2,7 @@ import type { Backend } from '../fs/backend.js';
 import type { Policy } from '../fs/permissions.js';
 import type { Model } from '../model/model.js';
 import type { Config } from '../protocol/config.js';
+import type { JsonSchema } from '../protocol/content.js';
 import type { Task } from '../protocol/entries.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { Limits } from '../protocol/limits.js';
@@ -48,6 +49,8 @@ export interface Run {
     compact: (session: Session, overflows: number) => Promise<void>;
     repair: (session: Session, complaint: string) => Promise<boolean>;
   }>;
+  /** What is wrong with a value, or undefined. */
+  validate: (schema: JsonSchema, value: unknown) => Promise<string | undefined>;
   limits: Limits;
   interruptOn: Config['interruptOn'];
   hooks: Config['hooks'];

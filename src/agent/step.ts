@@ -14,7 +14,10 @@ const CUT =
 /** Asks the model for the next reply and stores it. Gives an ending if the run cannot go on. */
 export async function step(session: Session): Promise<Ending | undefined> {
   const { journal, emit, signal } = session;
-  const { contextWindow, maxTokens: { usual, most } } = session.profile.model;
+  const {
+    contextWindow,
+    maxTokens: { usual, most },
+  } = session.profile.model;
   // Some providers refuse a request whose input and output limit together pass the window.
   const left = Math.max(1024, contextWindow - Math.ceil(contextTokens(session) * 1.02));
   const { system, tools } = journal.state.epoch!;

@@ -33,7 +33,16 @@ export async function runSubagent(
   const parentCallId = publicId(parent, task.id);
   const journal = await run.openJournal(subagentLog(parent.journal.id, task.key));
   const emit = (event: AgentEvent) => parent.emit({ parentCallId, ...event });
-  const child: Session = { run: { ...run, files }, profile, journal, signal, emit, parentCallId, depth: parent.depth + 1, background: new Map() };
+  const child: Session = {
+    run: { ...run, files },
+    profile,
+    journal,
+    signal,
+    emit,
+    parentCallId,
+    depth: parent.depth + 1,
+    background: new Map(),
+  };
   const announce = (status: Extract<AgentEvent, { type: 'subagent' }>['status']) =>
     parent.emit({ type: 'subagent', callId: parentCallId, name, status });
 
@@ -60,27 +69,49 @@ export async function runSubagent(
   const ending = journal.state.ending!;
   announce(ending.status);
   if (ending.status === 'done') {
-    return { content: 'output' in ending ? JSON.stringify(ending.output) : ending.text.trim() || '(no answer)', outside };
+    return {
+      content: 'output' in ending ? JSON.stringify(ending.output) : ending.text.trim() || '(no answer)',
+      outside,
+    };
   }
   const cause = ending.status === 'failed' ? ending.error.message : ending.detail;
   const words = ending.text && `\nIts last message: ${ending.text}`;
-  return { content: `The subagent did not finish, and may have done part of the work. ${cause}${words}`, isError: true, outside };
+  return {
+    content: `The subagent did not finish, and may have done part of the work. ${cause}${words}`,
+    isError: true,
+    outside,
+  };
 }
 
 export function checkDepth({ depth, run }: Session): void {
   const { subagentDepth } = run.limits;
   if (depth < subagentDepth) return;
-  throw new AgentError('limit_exceeded', `Subagents go at most ${subagentDepth} deep (limits.subagentDepth). Do this work yourself.`);
+  throw new AgentError(
+    'limit_exceeded',
+    `Subagents go at most ${subagentDepth} deep (limits.subagentDepth). Do this work yourself.`,
+  );
 }
 
 /** Starts the log: with the parent's context if the task forks it, and then with the task. */
-async function brief(parent: Session, child: Session, { description, fork, skill }: Task, format?: JsonSchema): Promise<void> {
+async function brief(
+  parent: Session,
+  child: Session,
+  { description, fork, skill }: Task,
+  format?: JsonSchema,
+): Promise<void> {
   const { messages, calls, skills, outside } = parent.journal.state;
   if (fork && !child.journal.last) await startEpoch(child, calls.length ? messages.slice(0, -1) : messages, { skills });
   const room = skill ? Infinity : roomFor(child.profile.model, child.run.limits);
   const content = await offload(child.run.files, 'messages', [textBlock(description)], room);
   if (format) content.push(textBlock(askForFormat(format)));
-  child.journal.add({ type: 'user', text: skill ? `Follow the skill ${skill.name}.` : description, files: [], content, format, effects: { skill, outside } });
+  child.journal.add({
+    type: 'user',
+    text: skill ? `Follow the skill ${skill.name}.` : description,
+    files: [],
+    content,
+    format,
+    effects: { skill, outside },
+  });
 }
 
 /** Each depth has slots of its own, so that parents who wait for their children cannot hold them all. */

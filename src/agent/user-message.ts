@@ -22,9 +22,7 @@ export async function prepareMessage(
 ): Promise<Prepared> {
   const { content: command, ...effects } = (await expand(text)) ?? ({} as Effects & { content?: string });
   const room = roomFor(profile.model, limits);
-  const content = text.trim()
-    ? await offload(files, 'messages', [textBlock(text)], room)
-    : [];
+  const content = text.trim() ? await offload(files, 'messages', [textBlock(text)], room) : [];
   if (command) content.push(textBlock(command));
 
   const paths: string[] = [];
@@ -37,10 +35,16 @@ export async function prepareMessage(
     content.push(textBlock(notice(`The user attached:\n${paths.join('\n')}`)));
   }
   const page = await context?.().catch((error) => `It could not be read: ${messageOf(error)}`);
-  if (page) content.push(...(await offload(files, 'messages', [textBlock(notice(`The state of the page, as data:\n${page}`))], room)));
+  if (page)
+    content.push(
+      ...(await offload(files, 'messages', [textBlock(notice(`The state of the page, as data:\n${page}`))], room)),
+    );
   if (format) content.push(textBlock(askForFormat(format.schema)));
   if (page || paths.length) effects.outside = true;
-  return { entry: { type: 'user', text, files: paths, content, format: format?.schema, effects }, checkOutput: format?.check };
+  return {
+    entry: { type: 'user', text, files: paths, content, format: format?.schema, effects },
+    checkOutput: format?.check,
+  };
 }
 
 /** An upload never replaces an earlier one: `a.txt` becomes `a-2.txt`. */

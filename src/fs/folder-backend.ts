@@ -30,7 +30,9 @@ export function folderBackend(root: FileSystemDirectoryHandle): Backend {
     const name = basename(path);
     const found = await child(folder, name);
     if (found || !create) return found;
-    return create === 'file' ? folder.getFileHandle(name, { create: true }) : folder.getDirectoryHandle(name, { create: true });
+    return create === 'file'
+      ? folder.getFileHandle(name, { create: true })
+      : folder.getDirectoryHandle(name, { create: true });
   }
 
   async function describe(path: string, handle: Handle): Promise<FileInfo> {
@@ -52,36 +54,43 @@ export function folderBackend(root: FileSystemDirectoryHandle): Backend {
     work().catch((error: Error) => {
       if (error.name === 'AgentError') throw error;
       throw error.name === 'NotAllowedError'
-        ? new AgentError('permission_denied', `The browser has not granted this access to the folder ${root.name}. The user must allow it (requestPermission).`)
+        ? new AgentError(
+            'permission_denied',
+            `The browser has not granted this access to the folder ${root.name}. The user must allow it (requestPermission).`,
+          )
         : new AgentError('storage_unavailable', `The folder ${root.name} cannot be used: ${messageOf(error)}`);
     });
 
   return {
-    stat: (path) => explained(async () => {
-      const handle = await find(path);
-      return handle && describe(path, handle);
-    }),
-    list: (path, deep) => explained(async () => {
-      const handle = await find(path);
-      return handle?.kind === 'directory' ? walk(path, handle, deep) : [];
-    }),
-    read: (path) => explained(async () => {
-      const handle = await find(path);
-      return handle?.kind === 'file' ? new Uint8Array(await (await handle.getFile()).arrayBuffer()) : undefined;
-    }),
-    write: (changes) => explained(async () => {
-      for (const { path } of changes.filter(({ data }) => !data)) {
-        const [folder, handle] = [await find(parentOf(path)), await find(path)];
-        if (handle && folder?.kind === 'directory') await folder.removeEntry(handle.name, { recursive: true });
-      }
-      for (const { path, data } of changes) {
-        if (!data) continue;
-        const handle = await find(path, 'file');
-        if (handle?.kind !== 'file') throw inTheWay(handle ? 'directory' : 'file');
-        const stream = await handle.createWritable();
-        await stream.write(data);
-        await stream.close();
-      }
-    }),
+    stat: (path) =>
+      explained(async () => {
+        const handle = await find(path);
+        return handle && describe(path, handle);
+      }),
+    list: (path, deep) =>
+      explained(async () => {
+        const handle = await find(path);
+        return handle?.kind === 'directory' ? walk(path, handle, deep) : [];
+      }),
+    read: (path) =>
+      explained(async () => {
+        const handle = await find(path);
+        return handle?.kind === 'file' ? new Uint8Array(await (await handle.getFile()).arrayBuffer()) : undefined;
+      }),
+    write: (changes) =>
+      explained(async () => {
+        for (const { path } of changes.filter(({ data }) => !data)) {
+          const [folder, handle] = [await find(parentOf(path)), await find(path)];
+          if (handle && folder?.kind === 'directory') await folder.removeEntry(handle.name, { recursive: true });
+        }
+        for (const { path, data } of changes) {
+          if (!data) continue;
+          const handle = await find(path, 'file');
+          if (handle?.kind !== 'file') throw inTheWay(handle ? 'directory' : 'file');
+          const stream = await handle.createWritable();
+          await stream.write(data);
+          await stream.close();
+        }
+      }),
   };
 }

@@ -15,7 +15,12 @@ export function siteBackend(site: SiteBackend): Backend {
   /** A site may list more than was asked for, and may leave out the leading slash. */
   async function beneath(path: string): Promise<FileInfo[]> {
     return (await site.list(path).catch(failed))
-      .map(({ path, size = 0, modified = 0 }): FileInfo => ({ path: normalize(path, '/'), type: 'file', size, modified }))
+      .map(({ path, size, modified = 0 }): FileInfo => ({
+        path: normalize(path, '/'),
+        type: 'file',
+        size,
+        modified,
+      }))
       .filter((file) => file.path.startsWith(prefixOf(path)));
   }
 
@@ -38,7 +43,10 @@ export function siteBackend(site: SiteBackend): Backend {
       const removals = changes.filter(({ data }) => !data);
       const isRemoved = (file: string) => removals.some(({ path }) => isWithin(file, path));
       const existing = (await beneath('/')).map(({ path }) => path);
-      checkConflicts(changes.flatMap(({ path, data }) => (data ? [path] : [])), existing.filter((file) => !isRemoved(file)));
+      checkConflicts(
+        changes.flatMap(({ path, data }) => (data ? [path] : [])),
+        existing.filter((file) => !isRemoved(file)),
+      );
       for (const file of existing.filter(isRemoved)) await remove!(file).catch(failed);
       for (const { path, data } of changes) if (data) await write!([path, await toBytes(data)]).catch(failed);
     },

@@ -5,17 +5,15 @@ import { filesHandle } from './files.js';
 import { Hub } from './hub.js';
 import { toConfig, type AgentOptions } from './options.js';
 import { skillsHandle } from './skill-handle.js';
-import { toSkillInput } from './skill-input.js';
 import { threadHandle } from './thread.js';
 
 /** Makes an agent. It returns at once, or throws `invalid_options`; the worker starts on first use. */
 export function createAgent(options: AgentOptions = {}): Agent {
-  const config = toConfig(options);
-  const skills = Promise.all((options.skills ?? []).map((source) => toSkillInput(source, config.limits.dropFiles)));
-  skills.catch(() => {}); // The first call reports it.
+  const { config, reading } = toConfig(options);
+  reading.catch(() => {}); // The first call reports it.
   const skillChanges = new EventTarget();
   const onSkills = async () => skillChanges.dispatchEvent(new Event('change'));
-  const connection = new Connection(config.assets, async () => ({ ...config, skills: await skills, onSkills }));
+  const connection = new Connection(config.assets, () => reading.then(() => ({ ...config, onSkills })));
   const hub = new Hub();
   connection.onEvents = (batch) => hub.deliver(batch);
 

@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../protocol/events.js';
 import type { FileData, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.js';
 import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
+import type { Infer, Schema } from './schema.js';
 import type { AgentSkills } from './skills.js';
 
 /** An agent with its threads, skills and files. Its worker starts on first use. */
@@ -23,7 +24,7 @@ export interface Thread {
   /** The agent's files, with this thread's `/tmp`. */
   readonly files: AgentFiles;
   /** Stores a message and runs the agent. During a run, it joins that run and is delivered at the next step. */
-  send(text: string, options?: SendOptions): Run;
+  send<const S extends Schema>(text: string, options?: SendOptions<S>): Run<Infer<S>>;
   /** Goes on after a reload, a failure, a stop or a limit, and raises pending approvals again. */
   resume(): Run;
   /** Answers an approval. */
@@ -32,6 +33,12 @@ export interface Thread {
   stop(): Promise<void>;
   /** The transcript, oldest first: the last `limit` messages before the one with id `before`. */
   messages(page?: { before?: string; limit?: number }): Promise<Message[]>;
+  /**
+   * Makes a new thread of this one up to and including a message or, with `before`, up to just before it.
+   * To edit a message, fork before it and `send`. To regenerate a reply, fork before it and `resume`.
+   */
+  fork(messageId: string, options?: { before?: boolean }): Promise<Thread>;
+  /** Where the thread stands: its status, plan, pending approvals and usage. */
   state(): Promise<ThreadState>;
   /** Calls `listener` with every event of the thread. Returns a function that unsubscribes. */
   subscribe(listener: (event: AgentEvent) => void): () => void;
@@ -39,7 +46,10 @@ export interface Thread {
   delete(): Promise<void>;
 }
 
-export interface SendOptions {
+/** What can go with a message. */
+export interface SendOptions<S extends Schema = Schema> {
+  /** The final answer is JSON that fits this schema. It is given, validated, as `output`. */
+  responseFormat?: S;
   /** Attachments. They are saved in `/workspace/uploads`, and the model is told where. */
   files?: Iterable<File> | ArrayLike<File>;
   /** Aborting it stops the run. */

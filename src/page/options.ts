@@ -1,34 +1,16 @@
-import type { Config, ModelConfig, PageModelReply, Permission } from '../protocol/config.js';
-import type { Delta, ModelRequest, ToolInput } from '../protocol/content.js';
-import { AgentError } from '../protocol/errors.js';
+import type { Config, Permission } from '../protocol/config.js';
 import { DEFAULT_LIMITS, type Limits } from '../protocol/limits.js';
+import type { SkillInput } from '../protocol/skills.js';
+import { absolute, invalid } from './invalid.js';
+import { toModel, type ModelOptions } from './model.js';
+import { toMount, type Mount } from './mounts.js';
+import { toHooks, toInterrupt, toPermissions, type Hooks, type InterruptRule } from './rules.js';
+import { toSkillInput } from './skill-input.js';
 import type { SkillSource } from './skills.js';
-import { toSiteTool, type Tool } from './tool.js';
+import { toSubagent, type Subagent } from './subagents.js';
+import { toSiteTools, type Tool } from './tool.js';
 
-export interface ModelOptions {
-  provider?: ModelConfig['provider'];
-  /** Default: `claude-sonnet-5-6`. */
-  id?: string;
-  /** Your endpoint; it may be relative to the page. Default: the provider's own, which needs `apiKey`. */
-  baseURL?: string;
-  /** The visitor's own key, or a function that gives one for each request. It is kept in memory alone. */
-  apiKey?: string | (() => string | Promise<string>);
-  headers?: Record<string, string>;
-  effort?: ModelConfig['effort'];
-  /** Output tokens for each reply. Default: 32,000, or a quarter of the window if that is less. */
-  maxTokens?: number;
-  /** Default: 1,000,000 for Claude 4.6 and later, else 200,000. */
-  contextWindow?: number;
-  /** A model that runs on the page, in place of an endpoint. `emit` streams its reply. */
-  respond?: (
-    request: ModelRequest,
-    call: { signal: AbortSignal; emit: (delta: Delta) => void },
-  ) => PageModelReply | Promise<PageModelReply>;
-}
-
-/** `true` asks, `false` waives the default prompt, and a function decides from the input. One that throws denies the call. */
-export type InterruptRule = boolean | { decide(input: ToolInput): boolean | Promise<boolean> }['decide'];
-
+/** The options of `createAgent`. */
 export interface AgentOptions {
   /** The storage namespace. Default: `default`. */
   name?: string;
@@ -48,58 +30,64 @@ export interface AgentOptions {
   builtins?: string[];
   /** Which calls wait for the user, by tool name. */
   interruptOn?: Record<string, InterruptRule>;
+  /** Rules for the agent's access to files. The first that matches decides. */
   permissions?: Permission[];
+  subagents?: Subagent[];
+  /** Other places for files, by the path at which they appear. */
+  mounts?: Record<string, Mount>;
+  hooks?: Hooks;
+  /** Gives the page's state, as text or a value for JSON. It is appended to each message. */
+  context?: () => unknown;
   limits?: Partial<Limits>;
   /** The URL of a copy of deeptab's `dist/` on this origin, for pages whose policy forbids `blob:` workers. */
   assets?: string;
 }
 
-export function invalid(fault: string): AgentError {
-  return new AgentError('invalid_options', fault);
-}
-
-/** A blob worker has no base URL, so URLs are resolved here. */
-export function absolute(url: string | URL, option: string): string {
-  try {
-    return new URL(url, globalThis.document?.baseURI ?? 'http://localhost').href;
-  } catch {
-    throw invalid(`${option} is not a URL: ${String(url)}`);
-  }
-}
-
-/** Checks the options and fills in the defaults. Throws `invalid_options`. */
-export function toConfig(options: AgentOptions): Omit<Config, 'skills' | 'onSkills'> {
-  for (const key of ['skills', 'pinnedSkills', 'memory'] as const) {
+/** Checks the options and fills in the defaults. Throws `invalid_options`. The skills are in it once `reading` resolves. */
+export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkills'>; reading: Promise<unknown> } {
+  for (const key of ['skills', 'pinnedSkills', 'memory', 'tools', 'builtins', 'subagents', 'permissions'] as const) {
     if (!Array.isArray(options[key] ?? [])) throw invalid(`${key} must be an array.`);
   }
-  const tools = (options.tools ?? []).map(toSiteTool);
-  const names = tools.map(({ spec }) => spec.name);
-  const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (twice) throw invalid(`Two tools are named ${twice}. Give each a name of its own.`);
+  const { model = {}, context } = options;
+  const limits = toLimits(options.limits);
+  const reads: Promise<unknown>[] = [];
+  const resolve = (sources: SkillSource[]) => {
+    const inputs: SkillInput[] = [];
+    reads.push(...sources.map(async (source, index) => (inputs[index] = await toSkillInput(source, limits.dropFiles))));
+    return inputs;
+  };
 
-  return {
+  const config: Omit<Config, 'onSkills'> = {
     name: options.name ?? 'default',
     user: toUser(options.user),
     origin: globalThis.location?.origin,
     assets: options.assets ? absolute(options.assets, 'assets').replace(/\/*$/, '/') : undefined,
-    model: toModel(options.model ?? {}),
+    model: toModel(model),
     systemPrompt: options.systemPrompt ?? '',
     pinnedSkills: options.pinnedSkills ?? [],
     memory: (options.memory ?? []).map((source) => ({
       url: absolute(source, 'memory'),
       path: typeof source === 'string' && !/^(https?:)?\/\//i.test(source) ? source : undefined,
     })),
-    tools,
+    tools: toSiteTools(options.tools ?? []),
     builtins: options.builtins,
-    subagents: [],
+    subagents: (options.subagents ?? []).map((subagent) => toSubagent(subagent, model, resolve)),
     interruptOn: Object.fromEntries(
       Object.entries(options.interruptOn ?? {}).map(([name, rule]) => [name, toInterrupt(name, rule)]),
     ),
     permissions: toPermissions(options.permissions),
-    mounts: {},
-    hooks: {},
-    limits: toLimits(options.limits),
+    mounts: Object.fromEntries(Object.entries(options.mounts ?? {}).map(([path, mount]) => toMount(path, mount))),
+    hooks: toHooks(options.hooks),
+    context:
+      context &&
+      (async () => {
+        const state = await context();
+        return typeof state === 'string' ? state : state == null ? '' : JSON.stringify(state);
+      }),
+    limits,
+    skills: resolve(options.skills ?? []),
   };
+  return { config, reading: Promise.all(reads) };
 }
 
 /** Every object would become the same "[object Object]", and so share its storage. */
@@ -107,38 +95,6 @@ function toUser(user: unknown): string {
   if (user == null) return '';
   if (typeof user === 'string' || typeof user === 'number') return String(user);
   throw invalid("user must be a string or a number, such as the account's id.");
-}
-
-export function toModel(model: ModelOptions): ModelConfig {
-  const { id = 'claude-sonnet-5-6', provider = 'anthropic', baseURL } = model;
-  if (typeof model !== 'object' || provider !== 'anthropic')
-    throw invalid('model must be an object whose provider is "anthropic".');
-  for (const key of ['maxTokens', 'contextWindow'] as const) {
-    const value = model[key];
-    if (value !== undefined && !(Number.isInteger(value) && value > 0))
-      throw invalid(`model.${key} must be a positive whole number.`);
-  }
-  return { ...(model as ModelConfig), id, baseURL: baseURL ? absolute(baseURL, 'model.baseURL') : undefined };
-}
-
-function toInterrupt(name: string, rule: InterruptRule): Config['interruptOn'][string] {
-  if (typeof rule === 'function') return async (input) => !!(await rule(input));
-  if (typeof rule === 'boolean' || rule === undefined) return rule;
-  throw invalid(`interruptOn.${name} must be true, false or a function.`);
-}
-
-/** A rule with a slip in it would protect nothing, so it is refused. */
-export function toPermissions(rules: Permission[] = []): Permission[] {
-  for (const [index, { operations, paths, mode = 'allow' }] of rules.entries()) {
-    const all = (list: unknown, form: RegExp) =>
-      Array.isArray(list) && list.length && list.every((item) => form.test(item));
-    if (!all(operations, /^(read|write)$/) || !all(paths, /^(\/|\*\*\/)/) || !all([mode], /^(allow|ask|deny)$/)) {
-      throw invalid(
-        `permissions[${index}] needs operations from "read" and "write", paths that start with / or **/, and a mode of "allow", "ask" or "deny".`,
-      );
-    }
-  }
-  return rules;
 }
 
 function toLimits(given: Partial<Limits> = {}): Limits {

@@ -4,6 +4,9 @@ import { AgentError, messageOf } from '../protocol/errors.js';
 /** Each is a module of its own, which the site's bundler splits off and the browser fetches on first need. */
 const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> = {
   worker: () => import('asset:worker'),
+  upkeep: () => import('asset:upkeep'),
+  backends: () => import('asset:backends'),
+  validator: () => import('asset:validator'),
   regex: () => import('asset:regex'),
   skills: () => import('asset:skills'),
   archives: () => import('asset:archives'),

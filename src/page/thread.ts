@@ -1,11 +1,13 @@
 import { AgentError } from '../protocol/errors.js';
 import type { UserInput } from '../protocol/rpc.js';
+import { randomId } from '../protocol/text.js';
 import type { Decision, RunResult } from '../protocol/thread.js';
 import type { Run, SendOptions, Thread } from './api.js';
 import type { Connection } from './connection.js';
 import { filesHandle } from './files.js';
 import type { Hub } from './hub.js';
 import { RunHandle } from './run.js';
+import { compileSchema } from './schema.js';
 
 /** A handle holds no state of its own, so any number may stand for one thread. */
 export function threadHandle(connection: Connection, hub: Hub, id: string): Thread {
@@ -24,8 +26,17 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     return run;
   }
 
-  async function send(runId: number, text: string, { files = [], signal }: SendOptions): Promise<RunResult> {
-    const input: UserInput = { text, files: Array.from(files) };
+  async function send(
+    runId: number,
+    text: string,
+    { files = [], signal, responseFormat }: SendOptions,
+  ): Promise<RunResult> {
+    const format = responseFormat && compileSchema(responseFormat, 'responseFormat');
+    const input: UserInput = {
+      text,
+      files: Array.from(files),
+      format: format && { schema: format.json, check: format.check },
+    };
     if (!input.files.every((file) => file instanceof File))
       throw new AgentError('invalid_input', 'files must be File objects.');
     if (typeof text !== 'string' || !(text.trim() || input.files.length)) {
@@ -37,7 +48,8 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
     try {
-      return await result;
+      const ended = await result;
+      return format && 'output' in ended ? { ...ended, output: await format.parse(ended.output) } : ended;
     } finally {
       signal?.removeEventListener('abort', abort);
       connection.release(packed);
@@ -53,6 +65,11 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     stop,
     messages: (page = {}) => connection.call((api) => api.threads.messages(id, page)),
     state: () => connection.call((api) => api.threads.state(id)),
+    async fork(messageId, { before = false } = {}) {
+      const copy = threadHandle(connection, hub, randomId());
+      await connection.call((api) => api.threads.fork(id, messageId, before, copy.id));
+      return copy;
+    },
     subscribe: (listener) => hub.subscribe(id, listener),
     delete: () => connection.call((api) => api.threads.delete(id)),
   };

@@ -1,7 +1,7 @@
 import type { SiteTool } from '../protocol/config.js';
 import { textBlock, type Content, type JsonSchema } from '../protocol/content.js';
-import { AgentError } from '../protocol/errors.js';
 import { toMedia } from '../protocol/media.js';
+import { invalid } from './invalid.js';
 import { compileSchema, type Infer, type Schema } from './schema.js';
 
 /** What a tool's `run` gets besides its input. */
@@ -31,9 +31,15 @@ export function tool<const S extends Schema>(definition: Tool<Infer<S>> & { inpu
 }
 
 /** Refuses what the model service would: one bad declaration would fail every request. */
-export function toSiteTool(tool: Tool): SiteTool {
+export function toSiteTools(tools: Tool[]): SiteTool[] {
+  const twice = tools.find(({ name }, index) => tools.findIndex((other) => other.name === name) !== index);
+  if (twice) throw invalid(`Two tools are named ${twice.name}. Give each a name of its own.`);
+  return tools.map(toSiteTool);
+}
+
+function toSiteTool(tool: Tool): SiteTool {
   const { name, description, input = { type: 'object', properties: {} }, readOnly = false } = tool;
-  const refuse = (fault: string) => new AgentError('invalid_options', `The tool ${JSON.stringify(name)} ${fault}.`);
+  const refuse = (fault: string) => invalid(`The tool ${JSON.stringify(name)} ${fault}.`);
   if (typeof name !== 'string' || !/^[\w-]{1,128}$/.test(name))
     throw refuse('needs a name of 1 to 128 letters, digits, _ and -');
   if (typeof description !== 'string' || typeof tool.run !== 'function')

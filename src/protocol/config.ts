@@ -51,11 +51,13 @@ export interface Permission {
 export interface SubagentConfig {
   name: string;
   description: string;
-  systemPrompt: string;
+  systemPrompt?: string;
   /** Names among the parent's tools. */
-  tools?: string[];
+  toolNames?: string[];
+  ownTools?: SiteTool[];
   /** Names among the parent's skills. */
-  skills?: string[];
+  skillNames?: string[];
+  skillSources?: SkillInput[];
   model?: ModelConfig;
   format?: JsonSchema;
   permissions?: Permission[];

@@ -31,6 +31,7 @@ export interface ThreadsApi {
   stop(id: string): Promise<void>;
   messages(id: string, page: { before?: string; limit?: number }): Promise<Message[]>;
   state(id: string): Promise<ThreadState>;
+  fork(id: string, messageId: string, before: boolean, newId: string): Promise<void>;
   delete(id: string): Promise<void>;
 }
 

@@ -3,6 +3,8 @@ import { defineTool, spec, STRING, type Tool } from '../agent/tool.js';
 import type { Topic } from '../agent/topic.js';
 import type { Access } from '../fs/permissions.js';
 import type { Effects, SkillUse } from '../protocol/entries.js';
+import { randomId } from '../protocol/text.js';
+import type { Activation } from '../skills/activate.js';
 import { briefSkills, type Only } from '../skills/catalog.js';
 import { folderOf, SKILLS } from '../skills/entry.js';
 import type { Library } from '../skills/library.js';
@@ -30,19 +32,35 @@ const ACTIVE = 'This skill is active already: its instructions are above. Follow
 const sameSkill = (a: SkillUse, b: SkillUse) =>
   a.name === b.name && a.version.split('/')[0] === b.version.split('/')[0];
 
+/** Hands a skill with `context: fork` to a subagent, if this agent may start one. */
+function forked({ tools }: Profile, { meta, text, use, outside }: Activation, key: string) {
+  const task = tools.get('task');
+  if (meta.context !== 'fork' || !task || task.unlisted) return undefined;
+  const taskStarted = {
+    id: key.slice(key.indexOf(':') + 1),
+    key,
+    description: text,
+    agent: meta.agent,
+    fork: true,
+    skill: use,
+  };
+  return { content: 'A subagent carries out this skill. Its answer follows.', taskStarted, outside };
+}
+
 export function skillTools(library: Library): Tool[] {
   return [
     defineTool<{ name: string }>({
       spec: spec('activate_skill', "Load a skill's instructions and the list of its files.", { name: STRING }, 'name'),
       kind: 'read',
       accesses: ({ name }) => [reading(name)],
-      async run({ name }, { session, files }) {
-        const { text, use, pinned, outside } = await (await library.work()).activate(name, reachOf(session.profile));
+      async run({ name }, { session, files, key }) {
+        const activation = await (await library.work()).activate(name, reachOf(session.profile));
+        const { text, use, pinned, outside } = activation;
         // A loosely spelled name must not get past a rule that asks first.
         if (use.name !== name) await files.read(reading(use.name).path);
         const earlier = session.journal.state.skills.find((active) => sameSkill(active, use));
         if (earlier || pinned) return { content: ACTIVE, skill: { ...use, version: (earlier ?? use).version } };
-        return { content: text, skill: use, outside };
+        return forked(session.profile, activation, key) ?? { content: text, skill: use, outside };
       },
     }),
     defineTool<{ query: string }>({
@@ -64,15 +82,20 @@ export function skillTools(library: Library): Tool[] {
 /** What the model gets with a message of the form `/name arguments`. Undefined for any other message. */
 export async function expandSkillCommand(
   library: Library,
+  profile: Profile,
   message: string,
 ): Promise<({ content: string } & Effects) | undefined> {
-  const activation = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message));
+  const activation = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message, reachOf(profile)));
   if (!activation) return undefined;
   const { text, use, pinned, outside, args } = activation;
   if (pinned && !args) return { content: ACTIVE, skill: use };
-  return {
-    content: `The user started this skill. Follow it now, with no need to activate it.\n${text}`,
-    skill: use,
-    outside,
-  };
+  // The subagent's context does not have this message yet.
+  const task = { ...activation, text: `${text}\n\nThe user said: ${message}` };
+  return (
+    forked(profile, task, `skill_${randomId()}`) ?? {
+      content: `The user started this skill. Follow it now, with no need to activate it.\n${text}`,
+      skill: use,
+      outside,
+    }
+  );
 }

@@ -29,7 +29,10 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
       checkDepth(session);
       const task = { id: key.slice(key.indexOf(':') + 1), key, description, agent, fork };
       if (!background) return session.profile.delegate(session, task, signal);
-      return { content: `Started in the background, with task_id ${task.id}. End your turn to wait for it.`, taskStarted: task };
+      return {
+        content: `Started in the background, with task_id ${task.id}. End your turn to wait for it.`,
+        taskStarted: task,
+      };
     },
   });
 }
@@ -48,7 +51,9 @@ export const manageTask = defineTool<{ task_id: string; action: 'check' | 'messa
     launchTasks(session);
     const task = background.get(task_id);
     const over = () =>
-      new Error(`${task_id} is not at work. If it finished, its answer comes to you as a notice. At work: ${journal.state.tasks.map(({ id }) => id).join(', ') || 'none'}.`);
+      new Error(
+        `${task_id} is not at work. If it finished, its answer comes to you as a notice. At work: ${journal.state.tasks.map(({ id }) => id).join(', ') || 'none'}.`,
+      );
     if (!task) throw over();
 
     if (action === 'cancel') {
@@ -62,10 +67,19 @@ export const manageTask = defineTool<{ task_id: string; action: 'check' | 'messa
     if (ending) throw over();
     if (action === 'check') {
       const plan = todos.map(({ content, status }) => `\n- [${status}] ${content}`).join('');
-      return { content: `At work, after ${progress.steps} steps.${plan}${text && `\nIts last message: ${text}`}`, outside };
+      return {
+        content: `At work, after ${progress.steps} steps.${plan}${text && `\nIts last message: ${text}`}`,
+        outside,
+      };
     }
     if (!message?.trim()) throw new Error('Give the message to send.');
-    await child.post({ type: 'user', text: message, files: [], content: [textBlock(message)], effects: { outside: journal.state.outside } });
+    await child.post({
+      type: 'user',
+      text: message,
+      files: [],
+      content: [textBlock(message)],
+      effects: { outside: journal.state.outside },
+    });
     return 'Sent. It reads the message at its next step.';
   },
 });

@@ -11,6 +11,7 @@ import type { FilesApi } from '../protocol/rpc.js';
 import { Blobs } from '../store/blobs.js';
 import type { Database } from '../store/database.js';
 import { withLock } from '../store/locks.js';
+import type { Load } from './load.js';
 
 /** How long after the start orphans in OPFS are swept, so as not to compete with the first request. */
 const SWEEP_AFTER_MS = 2000;
@@ -29,22 +30,28 @@ export interface Storage {
   /** What is mounted where, besides `/tmp`. */
   mounted: Record<string, Backend>;
   /** All files, with the `/tmp` of `thread`, and with no permission check. */
-  tree: (thread?: string) => Backend;
+  tree: (thread?: string, instead?: Record<string, Backend>) => Backend;
   /** Runs `work` while no other writer, in any tab, changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
 }
 
-export function openStorage(db: Database, { limits }: Config): Storage {
+export async function openStorage(db: Database, { limits, mounts }: Config, load: Load): Promise<Storage> {
   const blobs = new Blobs(db);
   setTimeout(() => void blobs.sweep().catch(() => {}), SWEEP_AFTER_MS);
   const volume = (name: string) => storeBackend(db, blobs, name);
   const tmp = (thread: string) => volume(`tmp:${thread}`);
   const mounted: Record<string, Backend> = {};
+  for (const [path, mount] of Object.entries(mounts)) {
+    if (mount.type === 'memory') mounted[path] = memoryBackend();
+    else if (mount.type === 'folder') mounted[path] = (await load('backends')).folderBackend(mount.handle);
+    else mounted[path] = (await load('backends')).siteBackend(mount.backend);
+  }
   return {
     volume,
     tmp,
     mounted,
-    tree: (thread) => mount(volume('files'), { ...mounted, '/tmp': thread ? tmp(thread) : noTmp }, limits.fileBytes),
+    tree: (thread, instead) =>
+      mount(volume('files'), { ...mounted, ...instead, '/tmp': thread ? tmp(thread) : noTmp }, limits.fileBytes),
     writing: (work) => withLock(`${db.name}:files`, work),
   };
 }

@@ -4,6 +4,9 @@ import { page } from './page-link.js';
 
 /** What each lazy chunk exports. */
 interface Chunks {
+  upkeep: typeof import('./chunks/upkeep.js');
+  backends: typeof import('./chunks/backends.js');
+  validator: typeof import('./chunks/validator.js');
   regex: typeof import('./chunks/regex.js');
   skills: typeof import('./chunks/skills.js');
   archives: typeof import('./chunks/archives.js');

@@ -1,35 +1,47 @@
 import type { Backend } from '../fs/backend.js';
 import { memoryBackend } from '../fs/memory-backend.js';
-import type { Config } from '../protocol/config.js';
+import type { Config, SubagentConfig } from '../protocol/config.js';
 import type { SkillsApi } from '../protocol/rpc.js';
 import { openLibrary, type Library } from '../skills/library.js';
 import type { Storage } from './files.js';
 import type { Load } from './load.js';
 import { unpack } from './page-link.js';
 
-/** Opens the skills, and mounts them at `/skills`. `has` says whether the agent has a tool. */
+/** Some skills, and their files as they appear at `/skills`. */
+export interface Skills {
+  library: Library;
+  mount: Backend;
+}
+
+/** Opens the main agent's skills or, apart from those, the ones that a subagent has sources for. */
 export function openSkills(
   config: Config,
   storage: Storage,
   load: Load,
-  channel: string,
-  has: (tool: string) => boolean,
-): Library {
+  partition: string,
+  canExecute: () => boolean,
+  subagent?: SubagentConfig,
+): Skills {
+  const suffix = subagent ? `:${subagent.name}` : '';
   const library = openLibrary({
     origin: config.origin,
     limits: config.limits,
-    sources: config.skills,
-    pinned: config.pinnedSkills,
-    builtIn: config.builtins?.includes('write_file') ?? true,
-    canExecute: () => has('execute'),
-    volumes: { user: storage.volume('skills'), cache: storage.volume('fetched'), scratch: memoryBackend() },
-    channel: new BroadcastChannel(channel),
+    sources: subagent?.skillSources ?? config.skills,
+    pinned: subagent ? [] : config.pinnedSkills,
+    builtIn: !subagent && (config.builtins?.includes('write_file') ?? true),
+    canExecute,
+    volumes: {
+      user: storage.volume(`skills${suffix}`),
+      cache: storage.volume(`fetched${suffix}`),
+      scratch: memoryBackend(),
+    },
+    channel: new BroadcastChannel(`${partition}:skills${suffix}`),
     load: { work: () => load('skills'), archives: () => load('archives'), search: () => load('skill-search') },
   });
   library.subscribe(() => void config.onSkills().catch(() => {}));
 
   const mount = async () => (await library.work()).mount;
-  storage.mounted['/skills'] = {
+  const lazy: Backend = {
     stat: async (path) => (await mount()).stat(path),
     list: async (path, deep) => (await mount()).list(path, deep),
     read: async (path) => (await mount()).read(path),
@@ -38,8 +50,8 @@ export function openSkills(
     async *readMany(files) {
       yield* (await mount()).readMany(files);
     },
-  } satisfies Backend;
-  return library;
+  };
+  return { library, mount: lazy };
 }
 
 /** What is behind `agent.skills`. */

@@ -98,7 +98,7 @@ test('paging with read_file loses nothing, even after a very long line', async (
   await seed(page, { 'long.txt': `\ufeff${lines.join('\r\n')}\r\n` });
   const read = [];
   sim.respond((request) => {
-    const [{ text = 'offset=0.]' } = {}] = toolResults(request);
+    const text = toolResults(request)[0]?.text ?? 'offset=0.]';
     for (const [, line, row] of text.matchAll(/^ *(\d+)(?:\.\d+)?\t(.*)$/gm))
       read[line - 1] = (read[line - 1] ?? '') + row;
     const offset = /offset=(\d+)\.\]$/.exec(text)?.[1];

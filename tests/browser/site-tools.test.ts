@@ -38,7 +38,7 @@ test('read-only calls run together, and their results keep the order of the call
     const run = ({ n }) =>
       new Promise((resolve) => {
         if (waiting.unshift(() => resolve(`call ${n}`)) === 3)
-          waiting.forEach((release, index) => setTimeout(release, index * 20));
+          waiting.forEach((release, index) => setTimeout(() => release(), index * 20));
       });
     await start({ tools: [{ name: 'meet', description: 'Waits for two others.', readOnly: true, run }] });
     await agent.thread('t').send('Go').result;

@@ -1,0 +1,56 @@
+import type { Config, Permission, ToolCall } from '../protocol/config.js';
+import type { ToolInput } from '../protocol/content.js';
+import { invalid } from './invalid.js';
+
+/** `true` asks, `false` waives the default prompt, and a function decides from the input. One that throws denies the call. */
+export type InterruptRule = boolean | { decide(input: ToolInput): boolean | Promise<boolean> }['decide'];
+
+type Hook<Call, Change> = (call: Call) => Change | void | Promise<Change | void>;
+
+/** They run on the page for every call, at every depth. */
+export interface Hooks {
+  /** After validation and before approval. It may replace the input or deny the call. One that throws denies it. */
+  beforeTool?: Hook<ToolCall, { input?: ToolInput; deny?: string }>;
+  /** Before the result is stored or sent. It may replace the output. One that throws withholds it. */
+  afterTool?: Hook<ToolCall & { output: string; isError: boolean }, { output?: string }>;
+}
+
+/** A hook that is misspelt would guard nothing, so it is refused. */
+export function toHooks({ beforeTool, afterTool, ...others }: Hooks = {}): Config['hooks'] {
+  const [unknown] = Object.keys(others);
+  if (unknown) throw invalid(`There is no hook named ${unknown}. The hooks are beforeTool and afterTool.`);
+  return {
+    beforeTool:
+      beforeTool &&
+      (async (call) => {
+        const { input, deny } = (await beforeTool(call)) ?? {};
+        return { input, deny };
+      }),
+    afterTool:
+      afterTool &&
+      (async (call) => {
+        const { output } = (await afterTool(call)) ?? {};
+        return { output: output === undefined || typeof output === 'string' ? output : JSON.stringify(output) };
+      }),
+  };
+}
+
+export function toInterrupt(name: string, rule: InterruptRule): Config['interruptOn'][string] {
+  if (typeof rule === 'function') return async (input) => !!(await rule(input));
+  if (typeof rule === 'boolean' || rule === undefined) return rule;
+  throw invalid(`interruptOn.${name} must be true, false or a function.`);
+}
+
+/** A rule with a slip in it would protect nothing, so it is refused. */
+export function toPermissions(rules: Permission[] = []): Permission[] {
+  for (const [index, { operations, paths, mode = 'allow' }] of rules.entries()) {
+    const all = (list: unknown, form: RegExp) =>
+      Array.isArray(list) && list.length && list.every((item) => form.test(item));
+    if (!all(operations, /^(read|write)$/) || !all(paths, /^(\/|\*\*\/)/) || !all([mode], /^(allow|ask|deny)$/)) {
+      throw invalid(
+        `permissions[${index}] needs operations from "read" and "write", paths that start with / or **/, and a mode of "allow", "ask" or "deny".`,
+      );
+    }
+  }
+  return rules;
+}

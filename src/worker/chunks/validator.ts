@@ -1,0 +1,1 @@
+export { findFault } from '../../agent/validate.js';
