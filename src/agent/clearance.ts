@@ -30,7 +30,7 @@ function defaultReason({ run, journal }: Session, { operation, path }: Access): 
   if (operation === 'read') return undefined;
   if (isWithin(path, '/skills')) return 'Skills instruct the agent in every conversation.';
   if (run.localFolders.some((folder) => isWithin(path, folder))) return 'It changes a folder on your device.';
-  if (isWithin(path, '/memories') && (journal.state.outside || run.root.state.outside)) {
+  if (run.memory.some((place) => isWithin(path, place)) && (journal.state.outside || run.root.state.outside)) {
     return 'Memory reaches every conversation, and this one has read outside content.';
   }
   return undefined;

@@ -61,12 +61,19 @@ export class Driver {
       this.#publish({ thread: journal.id, runs: [runId], events, runsOnly: true });
     }
     if (message) {
-      const { entry, checkOutput } = message;
+      const { entry, again, checkOutput } = message;
       if (entry.format) run.checkOutput = checkOutput;
+      const { skill } = entry.effects ?? {};
+      if (
+        again &&
+        journal.state.skills.some(({ name, version }) => name === skill?.name && version === skill.version)
+      ) {
+        entry.content = again;
+      }
       const seq = await journal.post(entry);
       if (!joining) emit({ type: 'start' });
       emit({ type: 'message', message: toMessage(entry, seq)! });
-      if (entry.effects?.skill) emit({ type: 'skill', name: entry.effects.skill.name });
+      if (skill) emit({ type: 'skill', name: skill.name });
     } else if (!joining) {
       if (ending) journal.add({ type: 'resume' });
       emit({ type: 'start' });

@@ -3,6 +3,7 @@ import { abortable, allFinished } from '../protocol/async.js';
 import { textBlock, textOf, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { messageOf } from '../protocol/errors.js';
+import { launchTasks } from './background.js';
 import { clear, modeOf, type Call, type Cleared } from './clearance.js';
 import { offload } from './offload.js';
 import { publicId, roomFor, type Session } from './session.js';
@@ -79,6 +80,7 @@ async function settle(session: Session, call: OpenCall, room: number): Promise<v
   }
   if (tool.kind !== 'read') await journal.flush();
   announce(session, call, result);
+  launchTasks(session);
 }
 
 /** How a call of the model's is written to the log. */

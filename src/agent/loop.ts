@@ -28,7 +28,6 @@ export async function runLoop(session: Session, end: (ending: Ending) => void): 
     for (;;) {
       launchTasks(session);
       await runCalls(session);
-      launchTasks(session);
       signal.throwIfAborted();
       if (state.tasks.some(({ skill }) => skill || hasLastWord(state))) {
         const tasks = Array.from(session.background.values(), ({ done }) => done);

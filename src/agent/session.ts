@@ -39,6 +39,8 @@ export interface Run {
   files: Backend;
   /** The directories that are folders on the user's disk. */
   localFolders: string[];
+  /** The files and directories whose content is in the context of every thread. */
+  memory: string[];
   /** Runs `work` while no other writer changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
   openJournal: (id: string) => Promise<Journal>;

@@ -1,6 +1,6 @@
 import type { Backend } from '../fs/backend.js';
 import { deferred, queues } from '../protocol/async.js';
-import { NO_USAGE } from '../protocol/content.js';
+import { NO_USAGE, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { EventBatch } from '../protocol/rpc.js';
@@ -31,6 +31,8 @@ export interface Workplace {
 /** A message, ready to store. */
 export interface Prepared {
   entry: Extract<Entry, { type: 'user' }>;
+  /** The content to use instead, if the skill that the message starts is in context already. */
+  again?: Content;
   checkOutput?: Run['checkOutput'];
 }
 

@@ -12,6 +12,8 @@ import type { Prepared } from './threads.js';
 /** Gives what the model gets for a message that is a command, such as `/name arguments`, or undefined for any other. */
 export type ExpandCommand = (text: string) => Promise<({ content: string } & Effects) | undefined>;
 
+const AGAIN = notice('The user started this skill again. Its instructions are above: follow them now.');
+
 /** Turns what the user sent into a log entry: attachments are saved, a command is expanded, a huge text is moved to a file. */
 export async function prepareMessage(
   { text, files: attached, format }: UserInput,
@@ -43,6 +45,7 @@ export async function prepareMessage(
   if (page || paths.length) effects.outside = true;
   return {
     entry: { type: 'user', text, files: paths, content, format: format?.schema, effects },
+    again: content.map((block) => (block.type === 'text' && block.text === command ? textBlock(AGAIN) : block)),
     checkOutput: format?.check,
   };
 }

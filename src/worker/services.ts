@@ -1,6 +1,7 @@
 import { Journal } from '../agent/journal.js';
 import { Threads } from '../agent/threads.js';
 import { prepareMessage } from '../agent/user-message.js';
+import { normalize } from '../fs/path.js';
 import type { CompileRegex } from '../fs/search.js';
 import { anthropicModel } from '../model/anthropic.js';
 import { pageModel } from '../model/page-model.js';
@@ -44,6 +45,7 @@ export async function startServices(config: Config): Promise<Services> {
     threadId,
     files: storage.tree(threadId),
     localFolders,
+    memory: ['/memories', ...config.memory.flatMap(({ path }) => (path ? [normalize(path)] : []))],
     writing: storage.writing,
     openJournal: (id: string) => Journal.open(db, id),
     upkeep,

@@ -168,9 +168,9 @@ test('a fork starts from the context of its parent', async ({ page, sim }) => {
 });
 
 test.for([
-  ['the model', 'Please audit', [call('activate_skill', { name: 'audit' }), 'Done.']],
-  ['the user', '/audit now', ['Done.']],
-])('a skill with context: fork runs in a subagent when %s starts it', async ([, message, main], { page, sim }) => {
+  { who: 'the model', message: 'Please audit', main: [call('activate_skill', { name: 'audit' }), 'Done.'] },
+  { who: 'the user', message: '/audit now', main: ['Done.'] },
+])('a skill with context: fork runs in a subagent when $who starts it', async ({ message, main }, { page, sim }) => {
   script(sim, [...main], () => 'Audit passed.');
   const files = {
     'audit/SKILL.md': '---\nname: audit\ndescription: Audits.\ncontext: fork\nagent: Explore\n---\nCheck every pot.',

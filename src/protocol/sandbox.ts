@@ -1,0 +1,38 @@
+import type { Bytes } from './files.js';
+
+/** One run of a program, as the shell starts it. */
+export interface Invocation {
+  /** The command's name, then its arguments. */
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  stdin: Bytes;
+}
+
+export interface HttpRequest {
+  url: string;
+  method?: string;
+  headers?: [name: string, value: string][];
+  body?: Bytes;
+}
+
+export interface HttpResponse {
+  /** Where the last redirect led. */
+  url: string;
+  status: number;
+  statusText: string;
+  headers: [name: string, value: string][];
+  body: Bytes;
+}
+
+/** The `network` option, with origins normalised. */
+export interface NetworkConfig {
+  allow: string[];
+  proxy?: string;
+}
+
+/** The `sandbox` option, with URLs made absolute. */
+export interface SandboxConfig {
+  /** Where the site hosts Pyodide, ending in a slash. */
+  pyodideURL?: string;
+}
