@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vite';
 import { keyRoute } from './demo/key-route.js';
+import { deeptab } from './src/node/vite.js';
 
 // The demo. The package itself is built by scripts/build.js.
 export default defineConfig({
   root: join(import.meta.dirname, 'demo'),
   base: './',
   publicDir: '../public',
-  plugins: [keyRoute()],
+  plugins: [deeptab(), keyRoute()],
   server: { host: '127.0.0.1', cors: false },
   preview: { host: '127.0.0.1' },
   build: { outDir: '../demo-dist', emptyOutDir: true },

@@ -58,6 +58,7 @@ await Promise.all([
   bundle('dist/cdn', { deeptab: 'src/cdn.ts' }),
   bundle('dist', { embed: 'src/embed.ts' }, { format: 'iife' }),
   bundle('dist/node', { testing: 'src/testing/index.ts' }, { node: true, minify: false }),
+  bundle('dist/node', { cli: 'src/node/cli.ts', vite: 'src/node/vite.ts' }, { node: true, minify: false }),
 ]);
 
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');

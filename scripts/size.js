@@ -1,4 +1,5 @@
 // Reports the code that Chromium downloads from the built package, in gzip bytes, and fails if any of it is over budget.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -18,7 +19,7 @@ const project = mkdtempSync(join(tmpdir(), 'deeptab-size-'));
 const folders = { '/dist/': join(root, 'dist'), '/app/': join(project, 'dist') };
 const sim = await startSimulator();
 const cdn = await startSite({ folders });
-const site = await startSite({ folders: { '/skills/': join(root, 'public/skills') } });
+const site = await startSite({ folders: { '/skills/': join(project, 'skills') } });
 const browser = await chromium.launch({ executablePath: findChromium() });
 
 /** Bundles a site that only talks to the agent. */
@@ -72,6 +73,9 @@ async function askChat(page) {
 
 try {
   await buildApp();
+  execFileSync(process.execPath, ['dist/node/cli.js', 'index', 'public/skills', join(project, 'skills')], {
+    cwd: root,
+  });
   const app = `<script type="module" src="${cdn.url}/app/app.js"></script>`;
   const tag = `<script src="${cdn.url}/dist/embed.js" data-endpoint="${sim.url}" data-skills="/skills/"></script>`;
   await report('Launcher', 3_000, tag, (page) => page.waitForLoadState('networkidle'));

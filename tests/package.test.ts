@@ -116,6 +116,11 @@ test.for(entries)('%s can be imported in Node', async (entry) => {
   expect(Number(await run(project, process.execPath, '--input-type=module', '-e', code))).toBeGreaterThan(0);
 });
 
+test('the deeptab command is installed', async () => {
+  const output = await run(project, 'npx', '--offline', '--no', 'deeptab', 'validate', join(ROOT, 'public/skills'));
+  expect(output).toContain('0 errors, 0 warnings');
+});
+
 test.for(['nodenext', 'preserve'])(
   'the types fit a site’s code and refuse wrong uses, with module %s',
   async (module) => {

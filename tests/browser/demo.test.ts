@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { expect } from 'vitest';
-import { parse } from 'yaml';
 import { test } from '../support/browser.js';
 import { say, seen, startDemo } from '../support/chat.js';
 
@@ -47,16 +45,4 @@ test.for([false, true])('a visitor’s key outlives a reload only if they keep i
   await page.reload();
   await seen(page, keep ? 'Real model' : 'This is a tour');
   expect(await page.evaluate(() => localStorage.length)).toBe(Number(keep));
-});
-
-test('the index of our skills agrees with their files', () => {
-  const names = readdirSync('public/skills').filter((name) => name !== 'index.json');
-  const skills = names.map((name) => ({
-    name,
-    description: parse(readFileSync(`public/skills/${name}/SKILL.md`, 'utf8').split('---')[1]).description,
-    files: readdirSync(`public/skills/${name}`, { recursive: true, encoding: 'utf8' })
-      .filter((path) => path.includes('.'))
-      .sort(),
-  }));
-  expect(JSON.parse(readFileSync('public/skills/index.json', 'utf8'))).toEqual({ skills });
 });
