@@ -34,11 +34,15 @@ export interface System {
   fetch(request: HttpRequest): Promise<HttpResponse>;
   /** Runs a command line in the shell. It sees this program's changes, and `files` has its changes afterwards. */
   shell(command: string, options: Omit<Invocation, 'argv'>): Promise<{ code: number; stdout: Bytes; stderr: Bytes }>;
+  /** Calls one of the `requests` that the runtime offered for this run. Input and result are cloned. */
+  request<Result = unknown>(name: string, input?: unknown): Promise<Result>;
+  /** Hands over this program's changes, and brings `files` up to date. */
+  sync(): Promise<void>;
 }
 
 /**
- * What a guest module offers. Each guest worker runs one program once and is then killed, so a program cannot leave
- * anything behind for the next.
+ * What a guest module exports as `program`. A guest worker runs it once and is then killed, unless its runtime keeps
+ * it, so a script cannot leave anything behind for the next.
  */
 export interface Program<Setup = unknown> {
   /** Gets ready, ahead of the run and before any untrusted code. */
