@@ -3,7 +3,7 @@ export type { Agent, AgentFiles, Run, SendOptions, Thread } from './page/api.js'
 export type { ModelOptions } from './page/model.js';
 export type { Backend, Mount } from './page/mounts.js';
 export type { AgentOptions } from './page/options.js';
-export type { Hooks, InterruptRule } from './page/rules.js';
+export type { Hooks, InterruptRule, NetworkOptions } from './page/rules.js';
 export type { Subagent } from './page/subagents.js';
 export type { Infer, Schema, StandardSchema } from './page/schema.js';
 export type { AgentSkills, SkillSource } from './page/skills.js';

@@ -18,6 +18,8 @@ export interface Question {
   check?: (input: ToolInput) => Promise<string | undefined>;
 }
 
+const LAPSED: Decision = { type: 'reject', message: 'The call was ended before the user decided.' };
+
 /** The same for the same call, however the model orders its keys. */
 export function callFingerprint({ tool, input }: Pick<Approval, 'tool' | 'input'>): string {
   const sorted = (_key: string, value: unknown) =>
@@ -45,9 +47,9 @@ export class Approvals {
 
   /** Gives the stored decision, or else waits for one. */
   async ask(question: Question, signal: AbortSignal): Promise<Decision> {
-    const { key, approval, fleeting } = question;
+    const { key, approval, covers, fleeting } = question;
     const stored = () => this.#root.state.asks.find((ask) => ask.key === key);
-    if (!fleeting && !stored()) await this.#root.post({ type: 'ask', key, approval });
+    if (!fleeting && !stored()) await this.#root.post({ type: 'ask', key, approval, covers });
     const decided = stored()?.decision;
     if (decided) return decided;
     signal.throwIfAborted();
@@ -56,6 +58,9 @@ export class Approvals {
     this.#emit({ type: 'approval', ...approval });
     try {
       return await abortable(answer.promise, signal);
+    } catch (error) {
+      if (fleeting) this.#closed(approval);
+      throw error;
     } finally {
       this.#waiting.delete(key);
     }
@@ -63,12 +68,15 @@ export class Approvals {
 
   /** Closes the approvals of a subagent that was cancelled, and of those beneath it. */
   async withdraw(taskId: string): Promise<void> {
-    const decision: Decision = { type: 'reject', message: 'The subagent was cancelled.' };
     for (const { key, approval, decision: made } of this.#root.state.asks) {
       if (made || !approval.callId.startsWith(`${taskId}/`)) continue;
-      await this.#root.post({ type: 'decision', key, decision });
-      this.#emit({ type: 'decision', callId: approval.callId, decision, parentCallId: approval.parentCallId });
+      await this.#root.post({ type: 'decision', key, decision: LAPSED });
+      this.#closed(approval);
     }
+  }
+
+  #closed({ callId, parentCallId }: Approval, decision: Decision = LAPSED): void {
+    this.#emit({ type: 'decision', callId, decision, parentCallId });
   }
 
   /** Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays. */
@@ -91,7 +99,7 @@ export class Approvals {
       decision,
       covers: always ? covers : decision.type === 'reject' ? callFingerprint(approval) : undefined,
     });
-    this.#emit({ type: 'decision', callId, decision, parentCallId: approval.parentCallId });
+    this.#closed(approval, decision);
     this.#waiting.get(key)?.answer.resolve(decision);
     this.#waiting.delete(key);
     if (!always) return;

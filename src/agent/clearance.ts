@@ -109,7 +109,7 @@ export async function clear(
     approval = { callId, tool: name, input, reason, ...(parentCallId && { parentCallId }) };
   }
 
-  const covers = tool.question && `question:${key}`;
+  const covers = tool.question ? `question:${key}` : tool.covers?.(approval.input);
   const decision = await askUser(
     session,
     { key, approval, covers, check, fleeting: call.nested },

@@ -1,14 +1,14 @@
-import { guard, type Access } from '../fs/permissions.js';
 import { abortable, allFinished } from '../protocol/async.js';
 import { textBlock, textOf, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { messageOf } from '../protocol/errors.js';
 import { launchTasks } from './background.js';
-import { clear, modeOf, type Call, type Cleared } from './clearance.js';
+import { clear, type Call } from './clearance.js';
 import { offload } from './offload.js';
 import { publicId, roomFor, type Session } from './session.js';
 import type { OpenCall } from './state.js';
-import type { Tool, ToolContext, ToolOutput } from './tool.js';
+import { openContext, type Store } from './tool-context.js';
+import type { Tool, ToolOutput } from './tool.js';
 import { outputOf } from './transcript.js';
 
 type Result = Extract<Entry, { type: 'result' }>;
@@ -47,7 +47,7 @@ export function answer(
 ): void {
   const result = toResult(call.block.id, output);
   session.journal.add(result);
-  announce(session, call, result);
+  announce(session, call.block.name, result);
 }
 
 /** The gate: validate, hook, approve, run, offload, store. It throws only when the run is aborted or the log fails. */
@@ -79,18 +79,18 @@ async function settle(session: Session, call: OpenCall, room: number): Promise<v
     journal.add(result);
   }
   if (tool.kind !== 'read') await journal.flush();
-  announce(session, call, result);
+  announce(session, call.block.name, result);
   launchTasks(session);
 }
 
 /** How a call of the model's is written to the log. */
 interface Recorder {
-  start(): Promise<void>;
-  store(output: ToolOutput, write: Parameters<Session['journal']['addWith']>[1]): Promise<void>;
+  start: () => Promise<void>;
+  store: Store;
 }
 
 /** The gate up to the result, for the model's calls and for those that code makes. A failure becomes an error result. */
-export async function pass(
+async function pass(
   session: Session,
   tool: Tool,
   call: Call,
@@ -110,17 +110,19 @@ export async function pass(
 
   const { afterTool } = session.run.hooks;
   // A hook must find the change made, and may replace the result, so with one they cannot commit together.
-  const context = contextFor(
+  const store = afterTool || cleared.edited ? undefined : recorder?.store;
+  const { context, close } = openContext({
     session,
     tool,
     call,
-    cleared,
+    approved: cleared.approved,
     signal,
     room,
-    afterTool || cleared.edited ? undefined : recorder,
-  );
+    store,
+    passNested,
+  });
   const running = (async () => tool.run(cleared.input, context))();
-  const ran = await (tool.kind === 'resumable' ? running : abortable(running, signal)).catch(fail);
+  const ran = await (tool.kind === 'resumable' ? running : abortable(running, signal)).finally(close).catch(fail);
   let output = typeof ran === 'string' ? { content: ran } : ran;
 
   if (afterTool) {
@@ -144,42 +146,22 @@ export async function pass(
   };
 }
 
-function contextFor(
-  session: Session,
-  tool: Tool,
-  call: Call,
-  { approved }: Cleared,
-  signal: AbortSignal,
-  room: number,
-  recorder?: Recorder,
-): ToolContext {
-  const { run } = session;
-  const name = ({ operation, path }: Access) => operation + path;
-  const allowed = new Set(approved.map(name));
-  const waived = run.interruptOn[tool.spec.name] === false;
-  const files = guard(
-    run.files,
-    (access) => (allowed.has(name(access)) ? 'allow' : modeOf(session, access, waived)),
-    async () => false,
-  );
-  return {
-    callId: publicId(session, call.id),
-    key: call.key,
-    signal,
-    files,
-    room,
-    session,
-    change: (plan) =>
-      run.writing(async () => {
-        const { changes, content } = await plan();
-        const output = { content: [content, ...(await files.review!(changes))].join('\n') };
-        signal.throwIfAborted();
-        await (recorder
-          ? recorder.store(output, (alongside) => files.write(changes, alongside))
-          : files.write(changes));
-        return output;
-      }),
-  };
+/** Passes a call that running code made through the gate. Only its effects on the thread are stored. */
+async function passNested(session: Session, name: string, call: Call, signal: AbortSignal, room: number) {
+  const tool = session.profile.tools.get(name);
+  session.emit({ type: 'tool_call', callId: publicId(session, call.id), tool: name, input: call.input });
+  const output = tool
+    ? await pass(session, tool, call, signal, room)
+    : { content: missing(session, name), isError: true };
+  // A skill's instructions go to the code, so they are not in context.
+  const result = toResult(call.id, { ...output, skill: undefined });
+  const { todos, outside, taskStarted, taskEnded } = output;
+  if (todos || taskStarted || taskEnded || (outside && !session.journal.state.outside)) {
+    await session.journal.post({ type: 'note', content: [], effects: result.effects });
+    launchTasks(session);
+  }
+  announce(session, name, result);
+  return { text: outputOf(result.content), isError: result.isError };
 }
 
 function missing({ journal, profile }: Session, name: string): string {
@@ -202,16 +184,10 @@ function toResult(callId: string, output: ToolOutput): Result {
 
 function announce(
   session: Pick<Session, 'emit' | 'parentCallId'>,
-  { block }: OpenCall,
-  { content, isError, effects }: Result,
+  tool: string,
+  { callId, content, isError, effects }: Result,
 ): void {
-  session.emit({
-    type: 'tool_result',
-    callId: publicId(session, block.id),
-    tool: block.name,
-    output: outputOf(content),
-    isError,
-  });
+  session.emit({ type: 'tool_result', callId: publicId(session, callId), tool, output: outputOf(content), isError });
   if (effects?.todos) session.emit({ type: 'todos', todos: effects.todos });
   if (effects?.skill) session.emit({ type: 'skill', name: effects.skill.name });
 }

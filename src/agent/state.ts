@@ -127,7 +127,7 @@ export function apply(state: State, entry: Entry, seq: number): void {
       spend(state, entry.usage);
       break;
     case 'ask':
-      state.asks = [...state.asks.filter(({ key }) => key !== entry.key), { key: entry.key, approval: entry.approval }];
+      state.asks = [...state.asks, { key: entry.key, approval: entry.approval, covers: entry.covers }];
       break;
     case 'decision': {
       const { key, decision, covers } = entry;
@@ -147,8 +147,12 @@ export function apply(state: State, entry: Entry, seq: number): void {
         content,
         ...(isError && { is_error: true }),
       };
-      state.asks = state.asks.filter(({ approval }) => approval.callId !== callId);
       affect(state, content, entry.effects);
+      // The approvals of a call, and of all that it started, end with it, unless they are a background task's.
+      state.asks = state.asks.filter(({ approval }) => {
+        const isUnder = (id: string) => approval.callId.startsWith(`${id}/`);
+        return approval.callId !== callId && (!isUnder(callId) || state.tasks.some(({ id }) => isUnder(id)));
+      });
       break;
     }
     case 'resume':

@@ -12,7 +12,10 @@ export interface ToolOutput extends Effects {
 
 /** What a running tool is given. */
 export interface ToolContext {
+  /** The call's id as the site sees it. */
   callId: string;
+  /** Its id as the model knows it. */
+  id: string;
   /** The same each time that this call is taken up, and never the same for two calls of a log. */
   key: string;
   signal: AbortSignal;
@@ -23,8 +26,20 @@ export interface ToolContext {
   /** The agent that made the call. `session.journal.state` has its todos, its active skills and the like. */
   session: Session;
   /**
+   * Asks the user in the middle of the call, once for each `covers`, which is also what `always` then covers.
+   * The approval is not stored: a reload ends the call.
+   */
+  ask: (question: { covers: string; reason: string; input: ToolInput }) => Promise<boolean>;
+  /** Whether the call is waiting on the user or on a subagent now, which is time that no limit should count. */
+  waiting: () => boolean;
+  /** Shows the user output while the call runs. The model gets only what the call returns. */
+  output: (text: string) => void;
+  /** Calls another of the agent's tools, through the gate. It rejects only if the run is stopped or this call is over. */
+  callTool: (name: string, input: ToolInput) => Promise<{ text: string; isError: boolean }>;
+  /**
    * Changes files and gives the call's result: return what it returns. No other writer runs between `plan` and the
-   * write, and on the built-in store the change and the result commit together.
+   * write, and on the built-in store the change and the result commit together. Other writers wait meanwhile, so get
+   * approval first for what `accesses` did not name: `files.review` asks.
    */
   change: (plan: () => Promise<{ changes: Change[]; content: string }>) => Promise<ToolOutput>;
 }
@@ -42,6 +57,8 @@ export interface Tool<Input = ToolInput> {
   check?(input: ToolInput): Promise<string | undefined>;
   /** Why the user is asked first by default, if they are. `interruptOn` overrides it. */
   asks?(input: Input, session: Session): string | undefined;
+  /** What approving the call with `always` covers, if not the whole tool. */
+  covers?(input: Input): string;
   /** The call is itself a question to the user, so nothing waives the asking. */
   question?: true;
   /** The files that the call will touch, so that one approval covers them before it starts. */

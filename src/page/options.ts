@@ -4,7 +4,15 @@ import type { SkillInput } from '../protocol/skills.js';
 import { absolute, invalid } from './invalid.js';
 import { toModel, type ModelOptions } from './model.js';
 import { toMount, type Mount } from './mounts.js';
-import { toHooks, toInterrupt, toPermissions, type Hooks, type InterruptRule } from './rules.js';
+import {
+  toHooks,
+  toNetwork,
+  type NetworkOptions,
+  toInterrupt,
+  toPermissions,
+  type Hooks,
+  type InterruptRule,
+} from './rules.js';
 import { toSkillInput } from './skill-input.js';
 import type { SkillSource } from './skills.js';
 import { toSubagent, type Subagent } from './subagents.js';
@@ -32,6 +40,8 @@ export interface AgentOptions {
   interruptOn?: Record<string, InterruptRule>;
   /** Rules for the agent's access to files. The first that matches decides. */
   permissions?: Permission[];
+  /** Where `fetch_url` and scripts may send requests without asking. */
+  network?: NetworkOptions;
   subagents?: Subagent[];
   /** Other places for files, by the path at which they appear. */
   mounts?: Record<string, Mount>;
@@ -76,6 +86,7 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
       Object.entries(options.interruptOn ?? {}).map(([name, rule]) => [name, toInterrupt(name, rule)]),
     ),
     permissions: toPermissions(options.permissions),
+    network: toNetwork(options.network),
     mounts: Object.fromEntries(Object.entries(options.mounts ?? {}).map(([path, mount]) => toMount(path, mount))),
     hooks: toHooks(options.hooks),
     context:

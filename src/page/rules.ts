@@ -1,9 +1,27 @@
 import type { Config, Permission, ToolCall } from '../protocol/config.js';
 import type { ToolInput } from '../protocol/content.js';
-import { invalid } from './invalid.js';
+import { absolute, invalid } from './invalid.js';
 
 /** `true` asks, `false` waives the default prompt, and a function decides from the input. One that throws denies the call. */
 export type InterruptRule = boolean | { decide(input: ToolInput): boolean | Promise<boolean> }['decide'];
+
+/** The one network policy, for `fetch_url` and scripts. */
+export interface NetworkOptions {
+  /** Origins (`https://docs.example`, `https://*.example`), URL prefixes, or `*` for all. Any other asks first. */
+  allow?: string[];
+  /** The URL of the site's proxy, for hosts without CORS and for redirects. `docs/network.md` says what it must do. */
+  proxy?: string;
+}
+
+export function toNetwork({ allow = [], proxy }: NetworkOptions = {}): Config['network'] {
+  if (!Array.isArray(allow) || !allow.every((entry) => /^(\*$|\/|https?:\/\/)/i.test(entry))) {
+    throw invalid('network.allow must list origins or URLs with their scheme, such as "https://docs.example".');
+  }
+  return {
+    allow: allow.map((entry) => (entry === '*' ? entry : absolute(entry, 'network.allow').replace('//%2A.', '//*.'))),
+    proxy: proxy && absolute(proxy, 'network.proxy'),
+  };
+}
 
 type Hook<Call, Change> = (call: Call) => Change | void | Promise<Change | void>;
 

@@ -7,6 +7,7 @@ const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> 
   upkeep: () => import('asset:upkeep'),
   backends: () => import('asset:backends'),
   validator: () => import('asset:validator'),
+  'web-page': () => import('asset:web-page'),
   regex: () => import('asset:regex'),
   skills: () => import('asset:skills'),
   archives: () => import('asset:archives'),

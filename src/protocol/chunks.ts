@@ -1,3 +1,3 @@
 /** Worker code that loads on first need. Each is built from `src/worker/chunks/<name>.ts`. */
 export type ChunkName =
-  'regex' | 'validator' | 'upkeep' | 'backends' | 'skills' | 'archives' | 'skill-search' | 'remote-text';
+  'regex' | 'web-page' | 'validator' | 'upkeep' | 'backends' | 'skills' | 'archives' | 'skill-search' | 'remote-text';

@@ -47,6 +47,8 @@ export type Known = Record<string, [key: string, fingerprint: string][]>;
 export interface Ask {
   key: string;
   approval: Approval;
+  /** What `always` covers, if not the tool. */
+  covers?: string;
   decision?: Decision;
 }
 

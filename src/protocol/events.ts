@@ -10,6 +10,7 @@ export type AgentEvent = { parentCallId?: string } & (
   | /** The deltas since the last assistant `message` are void: that reply failed or was refused. */ { type: 'discard' }
   | /** A message joined the transcript. An assistant's replaces its deltas. */ { type: 'message'; message: Message }
   | { type: 'tool_call'; callId: string; tool: string; input: ToolInput }
+  | /** Output of a call that is still running. */ { type: 'tool_output'; callId: string; delta: string }
   | { type: 'tool_result'; callId: string; tool: string; output: string; isError: boolean }
   | ({ type: 'approval' } & Approval)
   | { type: 'decision'; callId: string; decision: Decision }

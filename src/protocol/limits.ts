@@ -16,6 +16,8 @@ export const DEFAULT_LIMITS = {
   resultChars: 80_000,
   /** Times that a failed model request is sent again. */
   retries: 4,
+  /** Bytes in the answer to a request by `fetch_url` or a script. */
+  downloadBytes: 100 * MB,
   /** Bytes in a file. */
   fileBytes: 1024 * MB,
   /** Bytes in a SKILL.md. */

@@ -33,11 +33,11 @@ const sameSkill = (a: SkillUse, b: SkillUse) =>
   a.name === b.name && a.version.split('/')[0] === b.version.split('/')[0];
 
 /** Hands a skill with `context: fork` to a subagent, if this agent may start one. */
-function forked({ tools }: Profile, { meta, text, use, outside }: Activation, key: string) {
+function forked({ tools }: Profile, { meta, text, use, outside }: Activation, id: string, key = id) {
   const task = tools.get('task');
   if (meta.context !== 'fork' || !task || task.unlisted) return undefined;
   const taskStarted = {
-    id: key.slice(key.indexOf(':') + 1),
+    id,
     key,
     description: text,
     agent: meta.agent,
@@ -53,14 +53,14 @@ export function skillTools(library: Library): Tool[] {
       spec: spec('activate_skill', "Load a skill's instructions and the list of its files.", { name: STRING }, 'name'),
       kind: 'read',
       accesses: ({ name }) => [reading(name)],
-      async run({ name }, { session, files, key }) {
+      async run({ name }, { session, files, id, key }) {
         const activation = await (await library.work()).activate(name, reachOf(session.profile));
         const { text, use, pinned, outside } = activation;
         // A loosely spelled name must not get past a rule that asks first.
         if (use.name !== name) await files.read(reading(use.name).path);
         const earlier = session.journal.state.skills.find((active) => sameSkill(active, use));
         if (earlier || pinned) return { content: ACTIVE, skill: { ...use, version: (earlier ?? use).version } };
-        return forked(session.profile, activation, key) ?? { content: text, skill: use, outside };
+        return forked(session.profile, activation, id, key) ?? { content: text, skill: use, outside };
       },
     }),
     defineTool<{ query: string }>({

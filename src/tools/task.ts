@@ -22,12 +22,12 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
       'description',
     ),
     kind: 'resumable',
-    async run({ description, subagent_type: agent, background, fork }, { session, signal, key }) {
+    async run({ description, subagent_type: agent, background, fork }, { session, signal, id, key }) {
       if (agent && !kinds.some(({ name }) => name === agent)) {
         throw new Error(`There is no subagent type ${agent}. Use one of: ${kinds.map(({ name }) => name).join(', ')}.`);
       }
       checkDepth(session);
-      const task = { id: key.slice(key.indexOf(':') + 1), key, description, agent, fork };
+      const task = { id, key, description, agent, fork };
       if (!background) return session.profile.delegate(session, task, signal);
       return {
         content: `Started in the background, with task_id ${task.id}. End your turn to wait for it.`,

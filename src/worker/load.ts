@@ -7,6 +7,7 @@ interface Chunks {
   upkeep: typeof import('./chunks/upkeep.js');
   backends: typeof import('./chunks/backends.js');
   validator: typeof import('./chunks/validator.js');
+  'web-page': typeof import('./chunks/web-page.js');
   regex: typeof import('./chunks/regex.js');
   skills: typeof import('./chunks/skills.js');
   archives: typeof import('./chunks/archives.js');

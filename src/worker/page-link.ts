@@ -27,13 +27,8 @@ export function publish(batch: EventBatch): void {
 
 function append(events: AgentEvent[], event: AgentEvent): void {
   const last = events.at(-1);
-  if (
-    last &&
-    'delta' in last &&
-    'delta' in event &&
-    last.type === event.type &&
-    last.parentCallId === event.parentCallId
-  ) {
+  const stream = (of: AgentEvent) => `${of.type} ${'callId' in of ? of.callId : of.parentCallId}`;
+  if (last && 'delta' in last && 'delta' in event && stream(last) === stream(event)) {
     last.delta += event.delta;
   } else events.push(event);
 }

@@ -8,6 +8,7 @@ import type { Model } from '../model/model.js';
 import type { Config, ModelConfig, SubagentConfig } from '../protocol/config.js';
 import { fingerprint } from '../protocol/text.js';
 import { askUser } from '../tools/ask-user.js';
+import { fetchUrl } from '../tools/fetch-url.js';
 import { globFiles, grepFiles, ls } from '../tools/find-files.js';
 import { memoryTopic } from '../tools/memory.js';
 import { readFile } from '../tools/read-file.js';
@@ -48,7 +49,18 @@ interface Traits {
 /** The main agent's profile. Each subagent's is made from its parent's, which it can only narrow. */
 export function mainProfile({ config, storage, load, compile, localFolders, modelOf, skillsOf }: Parts): Profile {
   const kinds = [...new Map([GENERAL, ...config.subagents].map((kind) => [kind.name, kind])).values()];
-  const shared = [writeTodos, ls, readFile, writeFile, editFile, deleteFile, globFiles, grepFiles(compile), askUser];
+  const shared = [
+    writeTodos,
+    ls,
+    readFile,
+    writeFile,
+    editFile,
+    deleteFile,
+    globFiles,
+    grepFiles(compile),
+    askUser,
+    fetchUrl(config.network, () => load('web-page')),
+  ];
   const delegation = [taskTool(kinds), manageTask];
 
   function profileOf(traits: Traits): Profile {

@@ -1,0 +1,1 @@
+export { readWebPage } from '../../sandbox/web-page.js';
