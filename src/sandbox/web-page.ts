@@ -1,4 +1,4 @@
-import { NodeHtmlMarkdown } from 'node-html-markdown';
+import { htmlToMarkdown } from '@mdream/js';
 import { isBinary } from '../fs/bytes.js';
 import { textBlock, type Content } from '../protocol/content.js';
 import { toMedia } from '../protocol/media.js';
@@ -34,11 +34,7 @@ function toContent({ url, headers, body }: HttpResponse): Content {
   if (isBinary(body)) return [textBlock(`${body.length} bytes of ${type || 'binary data'}, which cannot be shown.`)];
   const decoder = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]);
   if (!/html/i.test(type)) return [textBlock(decoder.decode(body))];
-  const html = decoder.decode(body.subarray(0, MOST_HTML_BYTES)).replace(/^\s*<!doctype[^>]*>/i, '');
-  const markdown = NodeHtmlMarkdown.translate(html, {
-    ignore: ['script', 'style', 'noscript', 'svg', 'template'],
-    useInlineLinks: false,
-  });
+  const markdown = htmlToMarkdown(decoder.decode(body.subarray(0, MOST_HTML_BYTES))).trim();
   return [
     textBlock(
       body.length > MOST_HTML_BYTES ? `${markdown}\n[Only the first ${MOST_HTML_BYTES} bytes were read.]` : markdown,
