@@ -88,6 +88,8 @@ async function readZip(archive: Blob, into: Collector): Promise<void> {
   const reader = new ZipReader(new Uint8ArrayReader(await toBytes(archive)), {
     useWebWorkers: false,
     checkCrc32: true,
+    // Streaming writers, fflate's among them, set other flags in an entry's header than in the directory.
+    checkLocalDirectory: false,
     filenameValidation: 'tolerant',
   });
   const wanted = [];

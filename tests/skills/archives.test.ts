@@ -1,7 +1,9 @@
 import { gzipSync } from 'node:zlib';
-import { zipSync } from 'fflate';
+import { Zip, ZipDeflate, zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, test } from 'vitest';
+import { DEFAULT_LIMITS } from '../../src/protocol/limits.js';
+import { unpack } from '../../src/skills/archives.js';
 import { bytes, codes, open, skillMd, text } from './support.js';
 
 const zip = (files, options?) =>
@@ -117,6 +119,16 @@ test('takes archives, folders and lone files together, and leaves an archive in 
   expect(added.map(({ name }) => name).sort()).toEqual(['b', 'c', 'rota']);
   expect(added.find(({ name }) => name === 'b').resources).toEqual(['data.zip']);
   expect(codes(diagnostics)).toEqual(['invalid_archive']);
+});
+
+test('reads a zip that was written as a stream', async () => {
+  const parts = [];
+  const archive = new Zip((_, part) => parts.push(part));
+  const entry = new ZipDeflate('SKILL.md');
+  archive.add(entry);
+  entry.push(bytes('Mint'), true);
+  archive.end();
+  expect(text((await unpack(new Blob(parts), 'a.zip', DEFAULT_LIMITS, 'skill')).get('SKILL.md'))).toBe('Mint');
 });
 
 test('an exported skill installs elsewhere with the same bytes', async () => {
