@@ -44,6 +44,11 @@ describe('validate', () => {
     });
   });
 
+  test('fails on a control character in the frontmatter', () => {
+    const root = folder({ 'a/SKILL.md': skill('a', 'license: MIT\0\n') });
+    expect(deeptab(root, 'validate a').stdout).toMatch(/SKILL.md:4: error: .*control_character/);
+  });
+
   test('only warns of what the specification does not forbid', () => {
     const root = folder({
       'a/SKILL.md': `\uFEFF${skill('a', 'user-invocable: false\nowner: me\n')}`.replaceAll('\n', '\r\n'),

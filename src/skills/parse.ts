@@ -71,6 +71,9 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   const first = lineAt(opening[0].length);
   if (closing[0].trimEnd() !== '---')
     depart('odd_fence', lineAt(opening[0].length + yaml.length), 'End the frontmatter with exactly "---".');
+  const control = yaml.search(/[^\P{Cc}\t\n\x85]/u);
+  if (control >= 0)
+    depart('control_character', lineAt(opening[0].length + control), 'YAML allows no control character. Remove it.');
   if (encode(yaml).length > limits.frontmatterBytes) {
     return refuse(
       'limit_exceeded',
