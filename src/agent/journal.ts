@@ -4,6 +4,9 @@ import type { Alongside, Database } from '../store/database.js';
 import { appendEntries, readEpoch } from '../store/logs.js';
 import { apply, emptyState, summarise, type State } from './state.js';
 
+/** How long entries that nobody waits for are gathered into one commit. */
+const GATHER_MS = 25;
+
 /**
  * A log, open for writing, and the state that it folds to.
  * An append changes the state at once and is committed behind it, together with the others made in the meantime.
@@ -21,6 +24,8 @@ export class Journal {
   /** Set while an entry waits on a file write. */
   #held?: Promise<void>;
   #next = deferred();
+  /** Lets the latest batch commit. */
+  #due = deferred();
 
   private constructor(db: Database, id: string, first: number, entries: Entry[]) {
     this.#db = db;
@@ -38,7 +43,14 @@ export class Journal {
   add(entry: Entry): number {
     if (this.#failure) throw this.#failure.error;
     if (this.#batch.push(entry) === 1) {
-      this.#committed = this.#committed.then(() => this.#commit());
+      const due = (this.#due = deferred());
+      const timer = setTimeout(due.resolve, GATHER_MS);
+      this.#committed = this.#committed
+        .then(() => due.promise)
+        .then(() => {
+          clearTimeout(timer);
+          return this.#commit();
+        });
       this.#committed.catch((error: unknown) => (this.#failure = { error }));
     }
     this.#apply(entry);
@@ -49,7 +61,7 @@ export class Journal {
   async post(entry: Entry): Promise<number> {
     while (this.#held) await this.#held;
     const seq = this.add(entry);
-    await this.#committed;
+    await this.#commitNow();
     return seq;
   }
 
@@ -58,7 +70,7 @@ export class Journal {
     const turn = deferred();
     this.#held = turn.promise;
     try {
-      await this.#committed;
+      await this.#commitNow();
       let stored = false;
       await write(async (tx) => {
         const after = { ...this.state, calls: this.state.calls.map((call) => ({ ...call })) };
@@ -77,12 +89,17 @@ export class Journal {
   /** Resolves when everything so far is stored. */
   async flush(): Promise<void> {
     while (this.#held) await this.#held;
-    await this.#committed;
+    await this.#commitNow();
   }
 
   /** Resolves at the next entry. */
   changed(): Promise<void> {
     return this.#next.promise;
+  }
+
+  #commitNow(): Promise<void> {
+    this.#due.resolve();
+    return this.#committed;
   }
 
   #apply(entry: Entry): void {

@@ -15,7 +15,7 @@ export interface Backend {
   stat(path: string): Promise<FileInfo | undefined>;
   /** The files and directories in a directory or, if `deep`, all files beneath it. Empty if there is no such directory. */
   list(path: string, deep: boolean): Promise<FileInfo[]>;
-  /** A file's bytes, or undefined if there is no such file. */
+  /** A file's bytes, which are the caller's to keep, or undefined if there is no such file. */
   read(path: string): Promise<Bytes | undefined>;
   /** A faster way than `read` to get many of the files that a deep `list` gave, in their order. */
   readMany?(files: FileInfo[]): AsyncIterable<[path: string, data: Bytes]>;

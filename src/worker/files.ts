@@ -1,3 +1,4 @@
+import { transfer } from 'comlink';
 import type { Backend, Change } from '../fs/backend.js';
 import { decode, toStorable } from '../fs/bytes.js';
 import { memoryBackend } from '../fs/memory-backend.js';
@@ -66,7 +67,10 @@ export function filesApi({ tree, writing }: Storage, compile: CompileRegex): Fil
     });
   const read: FilesApi['read'] = (thread, path) => readOrThrow(tree(thread), normalize(path));
   return {
-    read,
+    async read(thread, path) {
+      const bytes = await read(thread, path);
+      return transfer(bytes, [bytes.buffer]);
+    },
     readText: async (thread, path) => decode(await read(thread, path)),
     write: (thread, files) =>
       change(tree(thread), async () =>

@@ -25,10 +25,11 @@ export function publish(batch: EventBatch): void {
   else timer ??= setTimeout(flush, GATHER_MS);
 }
 
+const sourceOf = (event: AgentEvent) => ('callId' in event ? event.callId : event.parentCallId);
+
 function append(events: AgentEvent[], event: AgentEvent): void {
   const last = events.at(-1);
-  const stream = (of: AgentEvent) => `${of.type} ${'callId' in of ? of.callId : of.parentCallId}`;
-  if (last && 'delta' in last && 'delta' in event && stream(last) === stream(event)) {
+  if (last?.type === event.type && 'delta' in last && 'delta' in event && sourceOf(last) === sourceOf(event)) {
     last.delta += event.delta;
   } else events.push(event);
 }
