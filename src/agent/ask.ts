@@ -11,6 +11,7 @@ export function ask(
   discard?: () => void,
 ): Promise<ModelReply> {
   const { profile, signal, run } = session;
+  session.journal.hurry(); // What the request is made of commits while it is under way.
   const attempt = async () => {
     const reply = await profile.model.generate(request, signal, onDelta);
     if (reply.stop !== 'schema_enforcement_failed') return reply;

@@ -1,10 +1,11 @@
 import { deferred } from '../protocol/async.js';
 import type { Entry } from '../protocol/entries.js';
+import { AgentError } from '../protocol/errors.js';
 import type { Alongside, Database } from '../store/database.js';
 import { appendEntries, readEpoch } from '../store/logs.js';
 import { apply, emptyState, summarise, type State } from './state.js';
 
-/** How long entries that nobody waits for are gathered into one commit. */
+/** The longest that entries which nobody waits for are gathered into one commit. */
 const GATHER_MS = 25;
 
 /**
@@ -92,13 +93,24 @@ export class Journal {
     await this.#commitNow();
   }
 
+  /** Starts committing what has been added, without waiting for it. */
+  hurry(): void {
+    this.#due.resolve();
+  }
+
+  /** Stores what has been added, and takes no more. */
+  close(): Promise<void> {
+    this.#failure ??= { error: new AgentError('closed', 'The agent was closed.') };
+    return this.flush();
+  }
+
   /** Resolves at the next entry. */
   changed(): Promise<void> {
     return this.#next.promise;
   }
 
   #commitNow(): Promise<void> {
-    this.#due.resolve();
+    this.hurry();
     return this.#committed;
   }
 

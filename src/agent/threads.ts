@@ -90,6 +90,11 @@ export class Threads {
     });
   }
 
+  /** Stores what the runs have done so far. They stay unfinished, to be resumed. */
+  async close(): Promise<void> {
+    await Promise.allSettled(Array.from(this.#drivers.values(), ({ journal }) => journal.close()));
+  }
+
   /** Waits until what this tab has been told so far is stored. */
   #caughtUp(id: string): Promise<unknown> {
     return this.#inTurn(id, async () => this.#drivers.get(id)?.journal.flush()).catch(() => {});

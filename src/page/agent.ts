@@ -23,6 +23,6 @@ export function createAgent(options: AgentOptions = {}): Agent {
     skills: skillsHandle(connection, skillChanges, config.limits),
     files: filesHandle(connection),
     warm: () => connection.call(async () => {}),
-    close: async () => connection.close(),
+    close: () => connection.close(),
   };
 }

@@ -1,5 +1,5 @@
 import { expose, transferHandlers, wrap } from 'comlink';
-import { abortable } from '../protocol/async.js';
+import { abortable, sleep } from '../protocol/async.js';
 import type { Config, PageCall } from '../protocol/config.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import {
@@ -25,6 +25,7 @@ export class Connection {
   readonly #invocations = new Map<number, AbortController>();
   #callbackIds = 0;
   #api?: Promise<WorkerApi>;
+  #running?: { worker: Worker; api: WorkerApi };
 
   constructor(assets: string | undefined, config: () => Config | Promise<Config>) {
     this.#assets = assets;
@@ -67,11 +68,17 @@ export class Connection {
     for (const [, id] of slots) this.#callbacks.delete(id);
   }
 
-  close(): void {
+  /** Calls fail from now on. The worker gets a moment to store what it has in hand. */
+  async close(): Promise<void> {
+    const { worker, api } = this.#running ?? {};
+    this.#running = undefined;
+    const stored = api?.threads.close();
     this.#closed.abort(
       new AgentError('closed', 'This agent was closed. Create a new one; it can resume unfinished runs.'),
     );
     for (const invocation of this.#invocations.values()) invocation.abort();
+    await Promise.race([stored, sleep(1000)]);
+    worker?.terminate();
   }
 
   async #start(): Promise<WorkerApi> {
@@ -92,14 +99,13 @@ export class Connection {
               : workerBlocked(this.#assets),
           );
       });
-      signal.throwIfAborted();
-      signal.addEventListener('abort', () => worker.terminate());
       worker.onmessage = ({ data }: MessageEvent<{ batches?: EventBatch[] }>) =>
-        data.batches?.forEach((batch) => this.onEvents?.(batch));
+        signal.aborted || data.batches?.forEach((batch) => this.onEvents?.(batch));
       keepErrorCodes(transferHandlers);
       const api = wrap(worker) as unknown as WorkerApi;
       expose(this.#offer(api), worker);
-      await Promise.race([api.start(this.pack(config), VERSION), blocked]);
+      await abortable(Promise.race([api.start(this.pack(config), VERSION), blocked]), signal);
+      this.#running = { worker, api };
       return api;
     } catch (error) {
       started?.terminate();

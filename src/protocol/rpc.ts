@@ -33,6 +33,7 @@ export interface ThreadsApi {
   state(id: string): Promise<ThreadState>;
   fork(id: string, messageId: string, before: boolean, newId: string): Promise<void>;
   delete(id: string): Promise<void>;
+  close(): Promise<void>;
 }
 
 /** `thread` says whose `/tmp` is mounted. */

@@ -75,6 +75,7 @@ export async function startServices(config: Config): Promise<Services> {
       messages: (...args) => threads.messages(...args),
       state: (id) => threads.state(id),
       fork: (...args) => threads.fork(...args),
+      close: () => threads.close(),
       delete: (id) => threads.delete(id),
     },
   };
