@@ -1,9 +1,10 @@
 // Builds dist/: the worker and its chunks first, because the page code carries them as text.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'vite';
+import { justBash } from './just-bash.js';
 import { shrinkChat } from './shrink-chat.js';
 import { trim } from './trim.js';
 
@@ -26,7 +27,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
     configFile: false,
     logLevel: 'warn',
     publicDir: false,
-    plugins: [trim, assetText, shrinkChat],
+    plugins: [trim, justBash, assetText, shrinkChat],
     define: { DEEPTAB_VERSION: JSON.stringify(version) },
     ssr: { noExternal: true },
     build: {
@@ -51,6 +52,7 @@ await Promise.all([
     bundle('dist/assets', { [basename(file, '.ts')]: `src/worker/chunks/${file}` }),
   ),
 ]);
+copyFileSync('src/page/sandbox.html', 'dist/assets/sandbox.html');
 
 await Promise.all([
   bundle('dist', { index: 'src/index.ts', conformance: 'src/conformance.ts' }, { minify: false, external: [/^lit/] }),

@@ -25,6 +25,8 @@ export interface Profile {
   policy: Policy;
   /** The skills that it may use, if not all. */
   skills?: string[];
+  /** Gets ready for the scripts of a skill that was activated, given its text. */
+  warm?: (skill: string) => void;
   /** Runs a subagent to its end, or takes it up where it was. `opened` gets its session once it can take messages. */
   delegate(parent: Session, task: Task, signal: AbortSignal, opened?: (child: Session) => void): Promise<ToolOutput>;
 }

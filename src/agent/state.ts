@@ -53,6 +53,7 @@ const NOTHING_CARRIED: Carried = {
   granted: [],
   rejected: [],
   allowedTools: [],
+  shell: undefined,
   usage: NO_USAGE,
   run: NEW_RUN,
   ending: undefined,
@@ -155,6 +156,9 @@ export function apply(state: State, entry: Entry, seq: number): void {
       });
       break;
     }
+    case 'shell':
+      state.shell = entry.shell;
+      break;
     case 'resume':
       state.ending = undefined;
       break;

@@ -17,6 +17,8 @@ export interface Backend {
   list(path: string, deep: boolean): Promise<FileInfo[]>;
   /** A file's bytes, which are the caller's to keep, or undefined if there is no such file. */
   read(path: string): Promise<Bytes | undefined>;
+  /** A large file's content, to be read when it is needed. Undefined if the backend cannot give it that way. */
+  open?(path: string): Promise<Blob | undefined>;
   /** A faster way than `read` to get many of the files that a deep `list` gave, in their order. */
   readMany?(files: FileInfo[]): AsyncIterable<[path: string, data: Bytes]>;
   /** Throws to refuse changes before they are written, or gives remarks on them for whoever made them. */

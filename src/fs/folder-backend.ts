@@ -77,6 +77,11 @@ export function folderBackend(root: FileSystemDirectoryHandle): Backend {
         const handle = await find(path);
         return handle?.kind === 'file' ? new Uint8Array(await (await handle.getFile()).arrayBuffer()) : undefined;
       }),
+    open: (path) =>
+      explained(async () => {
+        const handle = await find(path);
+        return handle?.kind === 'file' ? handle.getFile() : undefined;
+      }),
     write: (changes) =>
       explained(async () => {
         for (const { path } of changes.filter(({ data }) => !data)) {

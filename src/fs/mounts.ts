@@ -71,6 +71,8 @@ export function mount(root: Backend, mounted: Record<string, Backend>, maxFileBy
       return mount.backend.read(mount.inner(path));
     },
 
+    open: async (path) => owner(path).backend.open?.(owner(path).inner(path)),
+
     async *readMany(files) {
       for (let start = 0, end = 0; start < files.length; start = end) {
         const mount = owner(files[start]!.path);

@@ -120,6 +120,7 @@ export function guard(
       await check([{ named, implied: [named] }]);
       return files.read(path);
     },
+    open: async (path) => (reading(path) === 'allow' ? files.open?.(path) : undefined),
     readMany: (listed) =>
       readMany(
         files,

@@ -30,10 +30,13 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
   async function read(path: string, lost?: string): Promise<Bytes | undefined> {
     const [[key], [data]] = await records(between(path, path));
     if (!key?.[4]) return data ?? undefined;
-    return blobs.read(key[4]).catch((error) => {
-      if (key[4] === lost) throw storageError(error);
-      return read(path, key[4]); // It may have been replaced since its key was read.
-    });
+    return blobs
+      .open(key[4])
+      .then(toBytes)
+      .catch((error) => {
+        if (key[4] === lost) throw storageError(error);
+        return read(path, key[4]); // It may have been replaced since its key was read.
+      });
   }
 
   /** Skips what is inside each subdirectory, so that listing a directory does not cost its whole tree. */
@@ -97,6 +100,11 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
     list: async (path, deep) => (deep ? (await keys(beneath(path))).map(infoOf) : children(path)),
 
     read: (path) => read(path),
+
+    async open(path) {
+      const [key] = await keys(between(path, path));
+      return key?.[4] ? blobs.open(key[4]) : undefined;
+    },
 
     async *readMany(files) {
       for (const batch of batches(files)) {

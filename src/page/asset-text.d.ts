@@ -3,3 +3,8 @@ declare module 'asset:*' {
   const text: string;
   export default text;
 }
+
+declare module '*.html?raw' {
+  const text: string;
+  export default text;
+}

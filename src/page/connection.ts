@@ -1,4 +1,4 @@
-import { expose, transferHandlers, wrap } from 'comlink';
+import { expose, transfer, transferHandlers, wrap } from 'comlink';
 import { abortable, sleep } from '../protocol/async.js';
 import type { Config, PageCall } from '../protocol/config.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
@@ -10,7 +10,7 @@ import {
   type PageApi,
   type WorkerApi,
 } from '../protocol/rpc.js';
-import { sourceOf, startWorker, workerBlocked } from './start-worker.js';
+import { sourceOf, startWorker, trusted, workerBlocked } from './start-worker.js';
 
 type Callback = (input: unknown, call: PageCall) => unknown;
 
@@ -117,6 +117,11 @@ export class Connection {
   #offer(api: WorkerApi): PageApi {
     return {
       chunk: sourceOf,
+      openFrame: async () => {
+        const { openFrame } = await import('./sandbox.js');
+        const port = await openFrame(this.#assets, this.#closed.signal, (html) => trusted(html, 'createHTML'));
+        return transfer(port, [port]);
+      },
       abort: (call) => this.#invocations.get(call)?.abort(),
       invoke: async (id, call, input) => {
         this.#closed.signal.throwIfAborted();

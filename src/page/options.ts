@@ -13,6 +13,7 @@ import {
   type Hooks,
   type InterruptRule,
 } from './rules.js';
+import { toSandbox, type SandboxOptions } from './sandbox-options.js';
 import { toSkillInput } from './skill-input.js';
 import type { SkillSource } from './skills.js';
 import { toSubagent, type Subagent } from './subagents.js';
@@ -42,6 +43,8 @@ export interface AgentOptions {
   permissions?: Permission[];
   /** Where `fetch_url` and scripts may send requests without asking. */
   network?: NetworkOptions;
+  /** Where scripts run. `false` removes `execute` and `eval`. */
+  sandbox?: boolean | SandboxOptions;
   subagents?: Subagent[];
   /** Other places for files, by the path at which they appear. */
   mounts?: Record<string, Mount>;
@@ -86,6 +89,7 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
       Object.entries(options.interruptOn ?? {}).map(([name, rule]) => [name, toInterrupt(name, rule)]),
     ),
     permissions: toPermissions(options.permissions),
+    sandbox: toSandbox(options.sandbox),
     network: toNetwork(options.network),
     mounts: Object.fromEntries(Object.entries(options.mounts ?? {}).map(([path, mount]) => toMount(path, mount))),
     hooks: toHooks(options.hooks),

@@ -8,6 +8,9 @@ const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> 
   backends: () => import('asset:backends'),
   validator: () => import('asset:validator'),
   'web-page': () => import('asset:web-page'),
+  sandbox: () => import('asset:sandbox'),
+  'guest-base': () => import('asset:guest-base'),
+  'guest-shell': () => import('asset:guest-shell'),
   regex: () => import('asset:regex'),
   skills: () => import('asset:skills'),
   archives: () => import('asset:archives'),
@@ -17,6 +20,7 @@ const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> 
 
 interface UrlPolicy {
   createScriptURL(url: string): string;
+  createHTML(html: string): string;
 }
 
 /** A page may forbid a second policy of the same name, so every copy of deeptab on it shares one. */
@@ -52,13 +56,13 @@ export async function startWorker(assets: string | undefined): Promise<Worker> {
   }
 }
 
-function trusted(url: string): string {
+export function trusted(text: string, kind: keyof UrlPolicy = 'createScriptURL'): string {
   try {
-    scope[POLICY] ??= scope.trustedTypes?.createPolicy('deeptab', { createScriptURL: (url) => url });
+    scope[POLICY] ??= scope.trustedTypes?.createPolicy('deeptab', { createScriptURL: String, createHTML: String });
   } catch {
     // The page lists other policies. If it also requires one, starting the worker says so.
   }
-  return scope[POLICY]?.createScriptURL(url) ?? url;
+  return scope[POLICY]?.[kind](text) ?? text;
 }
 
 export function workerBlocked(assets: string | undefined, detail?: string): AgentError {

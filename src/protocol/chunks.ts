@@ -1,3 +1,14 @@
 /** Worker code that loads on first need. Each is built from `src/worker/chunks/<name>.ts`. */
 export type ChunkName =
-  'regex' | 'web-page' | 'validator' | 'upkeep' | 'backends' | 'skills' | 'archives' | 'skill-search' | 'remote-text';
+  | 'regex'
+  | 'sandbox'
+  | 'guest-base'
+  | 'guest-shell'
+  | 'web-page'
+  | 'validator'
+  | 'upkeep'
+  | 'backends'
+  | 'skills'
+  | 'archives'
+  | 'skill-search'
+  | 'remote-text';

@@ -1,6 +1,6 @@
 import type { Block, Content, Delta, JsonSchema, ModelRequest, ToolInput, ToolSpec, Usage } from './content.js';
 import type { Limits } from './limits.js';
-import type { NetworkConfig } from './sandbox.js';
+import type { NetworkConfig, SandboxConfig } from './sandbox.js';
 import type { MemorySource, SkillInput } from './skills.js';
 
 /** What a call from the worker to the page can have besides its input. */
@@ -104,6 +104,7 @@ export interface Config {
   interruptOn: Record<string, boolean | PageFunction<ToolInput, boolean>>;
   permissions: Permission[];
   network: NetworkConfig;
+  sandbox: SandboxConfig | false;
   mounts: Record<string, MountConfig>;
   hooks: {
     beforeTool?: PageFunction<ToolCall, { input?: ToolInput; deny?: string } | undefined>;

@@ -1,5 +1,6 @@
 import type { Block, Content, JsonSchema, ToolSpec, Turn, Usage } from './content.js';
 import type { Failure } from './errors.js';
+import type { ShellState } from './sandbox.js';
 import type { Approval, Decision, RunStatus, Todo } from './thread.js';
 
 /** A skill whose instructions were put in context. */
@@ -72,6 +73,7 @@ export interface Carried {
   rejected: string[];
   /** The `allowed-tools` of the skills activated in this run. */
   allowedTools: string[];
+  shell?: ShellState;
   usage: Usage;
   run: { steps: number; usage: Usage; corrections: number };
   /** How the last run ended, until another starts. */
@@ -114,6 +116,7 @@ export type Entry =
   | { type: 'decision'; key: string; decision: Decision; /** What `always` or a rejection covers. */ covers?: string }
   | /** A call with side effects is about to run. */ { type: 'start'; callId: string }
   | { type: 'result'; callId: string; content: Content; isError: boolean; effects?: Effects }
+  | /** A command changed what the next one starts with. */ { type: 'shell'; shell: ShellState }
   | /** Takes up a run that had ended. */ { type: 'resume' }
   | /** What came before was copied from another thread, whose approvals and subagents stay there. */ { type: 'fork' }
   | { type: 'end'; ending: Ending };

@@ -18,6 +18,10 @@ export const DEFAULT_LIMITS = {
   retries: 4,
   /** Bytes in the answer to a request by `fetch_url` or a script. */
   downloadBytes: 100 * MB,
+  /** Seconds that a call of `execute` or `eval` may run, not counting approvals and the loading of a runtime. */
+  commandSeconds: 120,
+  /** Bytes that it may print. */
+  outputBytes: 10 * MB,
   /** Bytes in a file. */
   fileBytes: 1024 * MB,
   /** Bytes in a SKILL.md. */

@@ -83,6 +83,8 @@ export interface PageApi {
   abort(call: number): void;
   /** The source text of a lazy chunk. */
   chunk(name: ChunkName): Promise<string>;
+  /** Replaces the sandbox frame, and gives the port to the new one. */
+  openFrame(): Promise<MessagePort>;
 }
 
 /** Posted bare, on the port that calls use, so that it arrives in order with them and needs no answer. */

@@ -36,3 +36,11 @@ export interface SandboxConfig {
   /** Where the site hosts Pyodide, ending in a slash. */
   pyodideURL?: string;
 }
+
+/** What lasts from one command to the next. */
+export interface ShellState {
+  cwd: string;
+  env: Record<string, string>;
+  /** The empty directories, which no backend stores. */
+  directories: string[];
+}

@@ -5,6 +5,9 @@
  *   that `runtimes.ts` lists for it is first run, or when a skill with its scripts is activated.
  * - `guest-<name>.ts` runs in the sandbox and exports `program` (see `guest/program.ts`). It is a single ES module, which
  *   can `import()` blob URLs and use `eval` and WebAssembly.
+ *
+ * Both are named in `protocol/chunks.ts` and `page/start-worker.ts`. A tool of its own, such as `eval`, is listed in
+ * `worker/sandbox.ts` and gets a job from `Sandbox.perform`.
  */
 import type { ToolContext } from '../agent/tool.js';
 import type { Backend } from '../fs/backend.js';

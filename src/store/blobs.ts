@@ -45,10 +45,10 @@ export class Blobs {
     }
   }
 
-  async read(name: string): Promise<Bytes> {
+  async open(name: string): Promise<Blob> {
     const file = await (await (await this.#directory())?.getFileHandle(name))?.getFile();
     if (!file) throw new Error('a large file is in OPFS, which the browser now denies');
-    return new Uint8Array(await file.arrayBuffer());
+    return file;
   }
 
   /** Never fails: what cannot be removed now is swept later. */

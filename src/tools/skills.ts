@@ -58,6 +58,7 @@ export function skillTools(library: Library): Tool[] {
         const { text, use, pinned, outside } = activation;
         // A loosely spelled name must not get past a rule that asks first.
         if (use.name !== name) await files.read(reading(use.name).path);
+        session.profile.warm?.(text);
         const earlier = session.journal.state.skills.find((active) => sameSkill(active, use));
         if (earlier || pinned) return { content: ACTIVE, skill: { ...use, version: (earlier ?? use).version } };
         return forked(session.profile, activation, id, key) ?? { content: text, skill: use, outside };
@@ -88,6 +89,7 @@ export async function expandSkillCommand(
   const activation = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message, reachOf(profile)));
   if (!activation) return undefined;
   const { text, use, pinned, outside, args } = activation;
+  profile.warm?.(text);
   if (pinned && !args) return { content: ACTIVE, skill: use };
   // The subagent's context does not have this message yet.
   const task = { ...activation, text: `${text}\n\nThe user said: ${message}` };

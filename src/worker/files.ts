@@ -34,12 +34,31 @@ export interface Storage {
   tree: (thread?: string, instead?: Record<string, Backend>) => Backend;
   /** Runs `work` while no other writer, in any tab, changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Sets the one listener for changes to volumes, by any tab. */
+  watch: (listener: Watcher) => void;
+  changed: Watcher;
 }
+
+type Watcher = (volume: string, paths: string[]) => void;
 
 export async function openStorage(db: Database, { limits, mounts }: Config, load: Load): Promise<Storage> {
   const blobs = new Blobs(db);
   setTimeout(() => void blobs.sweep().catch(() => {}), SWEEP_AFTER_MS);
-  const volume = (name: string) => storeBackend(db, blobs, name);
+  const channel = new BroadcastChannel(`${db.name}:files`);
+  let watcher: Watcher | undefined;
+  channel.onmessage = ({ data }: MessageEvent<Parameters<Watcher>>) => watcher?.(...data);
+  const volume = (name: string): Backend => {
+    const backend = storeBackend(db, blobs, name);
+    return {
+      ...backend,
+      async write(changes, alongside) {
+        await backend.write(changes, alongside);
+        const paths = changes.map(({ path }) => path);
+        watcher?.(name, paths);
+        channel.postMessage([name, paths]);
+      },
+    };
+  };
   const tmp = (thread: string) => volume(`tmp:${thread}`);
   const mounted: Record<string, Backend> = {};
   for (const [path, mount] of Object.entries(mounts)) {
@@ -51,6 +70,8 @@ export async function openStorage(db: Database, { limits, mounts }: Config, load
     volume,
     tmp,
     mounted,
+    watch: (listener) => (watcher = listener),
+    changed: (name, paths) => watcher?.(name, paths),
     tree: (thread, instead) =>
       mount(volume('files'), { ...mounted, ...instead, '/tmp': thread ? tmp(thread) : noTmp }, limits.fileBytes),
     writing: (work) => withLock(`${db.name}:files`, work),

@@ -2,12 +2,13 @@ import type { ChunkName } from '../protocol/chunks.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import { page } from './page-link.js';
 
-/** What each lazy chunk exports. */
+/** What each lazy chunk exports. Those of guests are never loaded here. */
 interface Chunks {
   upkeep: typeof import('./chunks/upkeep.js');
   backends: typeof import('./chunks/backends.js');
   validator: typeof import('./chunks/validator.js');
   'web-page': typeof import('./chunks/web-page.js');
+  sandbox: typeof import('./chunks/sandbox.js');
   regex: typeof import('./chunks/regex.js');
   skills: typeof import('./chunks/skills.js');
   archives: typeof import('./chunks/archives.js');
@@ -15,7 +16,7 @@ interface Chunks {
   'remote-text': typeof import('./chunks/remote-text.js');
 }
 
-export type Load = <Name extends ChunkName>(name: Name) => Promise<Chunks[Name]>;
+export type Load = <Name extends keyof Chunks>(name: Name) => Promise<Chunks[Name]>;
 
 /** Loads chunks from the site's own copy of `dist/` if it has one. Otherwise the page fetches their text. */
 export function chunkLoader(assets: string | undefined): Load {

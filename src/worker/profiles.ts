@@ -19,6 +19,7 @@ import { writeTodos } from '../tools/todos.js';
 import { deleteFile, editFile, writeFile } from '../tools/write-files.js';
 import type { Storage } from './files.js';
 import type { Load } from './load.js';
+import { sandboxOf } from './sandbox.js';
 import type { Skills } from './skills.js';
 
 const GENERAL: SubagentConfig = { name: 'general-purpose', description: 'The default. Has your tools and skills.' };
@@ -49,6 +50,7 @@ interface Traits {
 /** The main agent's profile. Each subagent's is made from its parent's, which it can only narrow. */
 export function mainProfile({ config, storage, load, compile, localFolders, modelOf, skillsOf }: Parts): Profile {
   const kinds = [...new Map([GENERAL, ...config.subagents].map((kind) => [kind.name, kind])).values()];
+  const sandbox = sandboxOf(config, storage, load);
   const shared = [
     writeTodos,
     ls,
@@ -58,6 +60,7 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     deleteFile,
     globFiles,
     grepFiles(compile),
+    ...sandbox.tools,
     askUser,
     fetchUrl(config.network, () => load('web-page')),
   ];
@@ -95,6 +98,7 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
       topics: [skillsTopic(skills.library, has, { policy, skills: skillNames }), memory, dateTopic],
       policy,
       skills: skillNames,
+      warm: tools.has('execute') ? sandbox.warm : undefined,
       delegate: async (parent, task, ...rest) => runSubagent(parent, task, kindOf(parent, task.agent), ...rest),
     };
   }

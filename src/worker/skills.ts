@@ -38,6 +38,7 @@ export function openSkills(
     channel: new BroadcastChannel(`${partition}:skills${suffix}`),
     load: { work: () => load('skills'), archives: () => load('archives'), search: () => load('skill-search') },
   });
+  library.subscribe(() => storage.changed('skills', []));
   library.subscribe(() => void config.onSkills().catch(() => {}));
 
   const mount = async () => (await library.work()).mount;
