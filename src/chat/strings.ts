@@ -61,7 +61,8 @@ export const STRINGS = {
   dropSkills: 'Drop a folder to install its skills',
   dropFiles: 'Drop files to attach them',
   noFolders: 'A folder cannot be attached. Drop the files that are in it.',
-  installing: (done: number, total: number) => `Installing skills…${total ? ` ${done} of ${total}` : ''}`,
+  installing: (done: number, total: number) =>
+    `Installing skills…${done ? ` ${done}` : ''}${done && total ? ` of ${total}` : ''}`,
   installed: (count: number) => `Installed ${count || 'no'} skill${count === 1 ? '' : 's'}`,
   problems: (count: number) => `${count} problem${count === 1 ? '' : 's'}`,
 };

@@ -52,22 +52,33 @@ export async function glob(files: Backend, pattern: string, path = WORKSPACE): P
 
 /**
  * The lines that contain `pattern` as text or match it as a regular expression, so that patterns written for a literal
- * grep and for a regex one both work. `badRegex` says why it could only be tried as text.
+ * grep and for a regex one both work. `badRegex` says why it could only be tried as text. `unread` has the files
+ * that were listed but could not be read, such as those of a skill whose server is down.
  */
 export async function grep(
   files: Backend,
   compile: CompileRegex,
   pattern: string,
   options: GrepOptions & { firstOnly?: boolean; signal?: AbortSignal },
-): Promise<{ matches: GrepMatch[]; badRegex?: string }> {
+): Promise<{ matches: GrepMatch[]; badRegex?: string; unread: string[] }> {
   if (typeof pattern !== 'string' || !pattern)
     throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
   const { glob, maxCount = Infinity, firstOnly, signal } = options;
   const base = normalize(options.path ?? WORKSPACE);
-  let candidates = await listOrThrow(files, base, true);
-  if (glob) {
-    const { test } = matcher(glob.includes('/') ? glob : `/**/${glob}`, base);
-    candidates = candidates.filter(({ path }) => test(path));
+  const wanted = glob && matcher(glob.includes('/') ? glob : `/**/${glob}`, base);
+  const unread = new Set<string>();
+  async function* contents() {
+    const listed = await listOrThrow(files, base, true);
+    const read = (some: FileInfo[]) => {
+      const candidates = some.filter(({ path }) => !wanted || wanted.test(path));
+      for (const { path } of candidates) unread.add(path);
+      return readMany(files, candidates);
+    };
+    yield* read(listed);
+    // Fetching a skill that comes as an archive can bring files that its index did not name.
+    if (listed.every(({ modified }) => modified)) return;
+    const known = new Set(listed.map(({ path }) => path));
+    yield* read((await files.list(base, true)).filter(({ path }) => !known.has(path)));
   }
 
   let regex: ((text: string) => boolean) | undefined;
@@ -81,7 +92,8 @@ export async function grep(
 
   const matches: GrepMatch[] = [];
   let rested = performance.now();
-  search: for await (const [path, bytes] of readMany(files, candidates)) {
+  search: for await (const [path, bytes] of contents()) {
+    unread.delete(path);
     if (isBinary(bytes)) continue;
     let line = 0;
     for (let start = 0, end; start < bytes.length; start = end) {
@@ -91,7 +103,7 @@ export async function grep(
       for (const text of slice.replace(/\r?\n$/, '').split(/\r?\n/)) {
         line++;
         if (text.includes(pattern) || regex?.(text)) {
-          if (matches.length >= maxCount) break search;
+          if (matches.length >= maxCount) return { matches, badRegex, unread: [] };
           matches.push({ path, line, text });
           if (firstOnly) continue search;
         }
@@ -104,5 +116,5 @@ export async function grep(
     }
     signal?.throwIfAborted();
   }
-  return { matches, badRegex };
+  return { matches, badRegex, unread: [...unread] };
 }

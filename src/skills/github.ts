@@ -1,6 +1,6 @@
 import { decode } from '../fs/bytes.js';
 import type { Bytes } from '../protocol/files.js';
-import { SKILL_FILE } from '../protocol/skills.js';
+import { SKILL_FILE, type Diagnostic } from '../protocol/skills.js';
 import { fingerprint } from '../protocol/text.js';
 import { discover, type TreeFile } from './discover.js';
 import { download, type Site } from './download.js';
@@ -21,6 +21,12 @@ interface GitFile extends TreeFile {
 }
 
 const LINK_MODE = '120000';
+
+/** After this many files fail to arrive, the rest are not asked for: each could take as long to fail. */
+const MOST_FAILURES = 8;
+
+/** Whether a file failed for a reason that may pass. */
+export const isPassing = ({ code }: Diagnostic): boolean => ['unreachable', 'http_error', 'cors'].includes(code);
 
 export const isOnGitHub = (url: string): boolean => /^(?:www\.)?github\.com$/.test(new URL(url).host);
 
@@ -89,6 +95,16 @@ export async function fromGitHub(
   const { blobs, raw, name } = await locate(url, site);
   const version = fingerprint(blobs.map(({ path, sha }) => path + sha).join());
   if (version === known) return undefined;
+  const failures: unknown[] = [];
+  async function fetchFile(url: string): Promise<Bytes> {
+    if (failures.length >= MOST_FAILURES) throw failures[0];
+    try {
+      return (await download(url, site, 'skillMdBytes')).bytes;
+    } catch (thrown) {
+      if (isPassing(diagnose(thrown, url))) failures.push(thrown);
+      throw thrown;
+    }
+  }
   const tree = blobs.map(({ path, sha, mode, size = 0 }) => {
     const file: GitFile = {
       path,
@@ -96,11 +112,12 @@ export async function fromGitHub(
       size,
       url: raw + encodePath(path),
       isLink: mode === LINK_MODE,
-      read: async () => (file.bytes = (await download(file.url, site, 'skillMdBytes')).bytes),
+      read: async () => (file.bytes = await fetchFile(file.url)),
     };
     return file;
   });
   const { skills, diagnostics } = await discover(tree, site.limits, { fallbackName: name, onProgress });
+  if (failures.length >= MOST_FAILURES) throw failures[0];
 
   const offers = skills.map(({ meta, files, diagnostics }) => {
     const main = files.get('SKILL.md')!;
@@ -123,6 +140,5 @@ export async function fromGitHub(
     };
   });
   // A listing with a hole in it must not pass for the current one.
-  const isWhole = !diagnostics.some(({ code }) => ['unreachable', 'http_error', 'cors'].includes(code));
-  return orNoSkills({ offers, diagnostics, version: isWhole ? version : undefined }, url);
+  return orNoSkills({ offers, diagnostics, version: failures.length ? undefined : version }, url);
 }

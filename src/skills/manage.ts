@@ -5,10 +5,10 @@ import type { Diagnostic, SkillAddress, SkillInput, SkillInstall } from '../prot
 import type { Contents } from './contents.js';
 import { cacheOf, diagnose, error, folderOf, shadowed, warning, type Entry } from './entry.js';
 import type { Library } from './library.js';
-import { filesOf, fromFiles, type Haul, type Offer, type OnProgress } from './offers.js';
+import { filesOf, fromFiles, orNoSkills, type Haul, type Offer, type OnProgress } from './offers.js';
 import { pooled } from './pool.js';
 import { fromURL } from './sources.js';
-import { erase, mark, pinnedMessage, record, refusePinned, removal, rootOf } from './user-layer.js';
+import { erase, FILES, mark, pinnedMessage, record, refusePinned, removal, rootOf } from './user-layer.js';
 
 /** Runs changes to the user's volume one after another. */
 export type InTurn = <T>(job: () => Promise<T>) => Promise<T>;
@@ -33,6 +33,8 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
 
   async function save(offers: Offer[], address?: SkillAddress, version?: string): Promise<void> {
     const replaced = offers.flatMap(({ entry }) => library.stored().own.get(folderOf(entry.meta.name)) ?? []);
+    // A removal costs the store several requests, even where there is nothing to remove.
+    const present = new Set((await user.list(FILES, false)).map(({ path }) => path));
     const changes = offers.flatMap((offer) => {
       const { entry } = offer;
       const folder = folderOf(entry.meta.name);
@@ -41,7 +43,8 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
         { origin: 'user', trusted: false, address },
         !entry.remote && { volume: 'user', root: rootOf(folder) },
       );
-      return [{ path: rootOf(folder), data: null }, record(folder, entry), ...(entry.remote ? [] : filesOf(offer))];
+      const cleared = present.has(rootOf(folder)) ? [{ path: rootOf(folder), data: null }] : [];
+      return [...cleared, record(folder, entry), ...(entry.remote ? [] : filesOf(offer))];
     });
     const cached = offers.filter(({ entry }) => entry.remote).flatMap(filesOf);
     if (cached.length) await cache.write(cached);
@@ -105,7 +108,7 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
         if (!(thrown as { diagnostic?: Diagnostic }).diagnostic) throw thrown;
         return { added: [], diagnostics: [diagnose(thrown, '')] };
       }
-      const { diagnostics } = haul;
+      const { diagnostics } = address ? orNoSkills(haul, address.url) : haul;
       const offers = new Map<string, Offer>();
       for (const offer of await readable(haul, address ? undefined : onProgress)) {
         const { meta, source } = offer.entry;
@@ -119,9 +122,17 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
         for (const [folder, { entry }] of offers) {
           const below = library.layered().all.get(folder);
           diagnostics.push(...entry.diagnostics);
-          if (below && (below.origin !== 'user' || below.source !== entry.source)) {
-            diagnostics.push(shadowed(entry.meta.name, below.source, entry.source));
-          }
+          if (!below || (below.origin === 'user' && below.source === entry.source)) continue;
+          const { name } = entry.meta;
+          diagnostics.push(
+            library.stored().own.has(folder)
+              ? warning(
+                  'replaced',
+                  below.source,
+                  `This version of "${name}" was replaced by the one from ${entry.source}.`,
+                )
+              : shadowed(name, below.source, entry.source),
+          );
         }
         await save([...offers.values()], address, haul.version);
         return {

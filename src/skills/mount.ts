@@ -3,7 +3,7 @@ import { isWithin, prefixOf } from '../fs/path.js';
 import type { Bytes, FileInfo } from '../protocol/files.js';
 import type { Contents } from './contents.js';
 import { planEdit } from './edit.js';
-import type { Entry } from './entry.js';
+import { diagnose, type Entry } from './entry.js';
 import type { Library } from './library.js';
 import type { InTurn } from './manage.js';
 import { pooled } from './pool.js';
@@ -99,6 +99,17 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
     },
 
     async *readMany(files) {
+      /** The sources that gave no answer. Each further request could take as long to fail. */
+      const down = new Set<string>();
+      /** A skill that cannot be fetched must not fail a search of all the others. */
+      async function tryRead(path: string): Promise<Bytes | undefined> {
+        const { entry, inner } = locate(path);
+        if (entry?.remote && down.has(entry.source)) return volumes.cache.read(`${entry.root}/${inner}`);
+        return read(path).catch((thrown) => {
+          if (entry && diagnose(thrown, path).code === 'unreachable') down.add(entry.source);
+          return undefined;
+        });
+      }
       for (let start = 0; start < files.length; start += BATCH) {
         const batch = files.slice(start, start + BATCH);
         const found = new Map<string, Bytes | undefined>();
@@ -111,8 +122,7 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
         )) {
           found.set(path.slice(FILES.length), data);
         }
-        // A skill that cannot be fetched must not fail a search of all the others.
-        await pooled(others!, 8, async ({ path }) => found.set(path, await read(path).catch(() => undefined)));
+        await pooled(others!, 8, async ({ path }) => found.set(path, await tryRead(path)));
         for (const { path } of batch) if (found.get(path)) yield [path, found.get(path)!];
       }
     },

@@ -81,12 +81,16 @@ async function toOffer({ meta, path, files, diagnostics }: FoundSkill<HeldFile>)
   };
 }
 
-/** Opens the archives of a drop, and makes a skill of each lone Markdown file. Within a skill, both are resources. */
+/**
+ * Opens the archives of a drop, and makes a skill of each lone Markdown file. Within a skill, both are resources.
+ * Archives in an archive are opened too, but no deeper ones.
+ */
 async function expand(
   given: HeldFile[],
   setup: LibrarySetup,
   diagnostics: Diagnostic[],
   onProgress?: OnProgress,
+  depth = 0,
 ): Promise<HeldFile[]> {
   // Browsers number the files of a drop that share a name, and downloads too. The first is then no more than the others.
   const areSeveral = given.some(({ path }) => /^skill ?\(\d+\)\.md$/i.test(path));
@@ -100,7 +104,7 @@ async function expand(
     const isArchive = ARCHIVE_FILE.test(path) || (isTop && given.length === 1 && !isLone);
     if (!(isLone || isArchive) || homes.some((home) => path.startsWith(home))) tree.push(file);
     else if (isLone) tree.push(held(`${path}/SKILL.md`, file.data));
-    else if (homes.length && !isTop && !/\.skill$/i.test(path)) {
+    else if (depth > 1 || (homes.length && !isTop && !/\.skill$/i.test(path))) {
       diagnostics.push(
         warning('archive_skipped', path, 'This archive was not opened. If it holds skills, add it by itself.'),
       );
@@ -111,7 +115,8 @@ async function expand(
         const unpacked = await unpack(new Blob([file.data]), path, setup.limits, 'drop', (count) =>
           onProgress?.(count, 0),
         );
-        for (const [inner, data] of unpacked) tree.push(held(`${folder}/${inner}`, data));
+        const inside = Array.from(unpacked, ([inner, data]) => held(`${folder}/${inner}`, data));
+        for (const inner of await expand(inside, setup, diagnostics, onProgress, depth + 1)) tree.push(inner);
       } catch (thrown) {
         diagnostics.push(diagnose(thrown, path));
       }

@@ -3,7 +3,7 @@ import { ARCHIVE_FILE, type SkillAddress, type SkillInput } from '../protocol/sk
 import { digestOf, verify } from './digest.js';
 import { download, isVouchedFor, type Download } from './download.js';
 import { cacheRoot, diagnose, folderOf, problem, type Listing } from './entry.js';
-import { fromGitHub, isOnGitHub } from './github.js';
+import { fromGitHub, isOnGitHub, isPassing } from './github.js';
 import { indexURL, readIndex } from './index-file.js';
 import type { Library, LibrarySetup } from './library.js';
 import { filesOf, fromFiles, newEntry, type Haul, type Offer, type OnProgress } from './offers.js';
@@ -132,5 +132,8 @@ export async function readListing({ setup }: Library, input: SkillInput, previou
   }
   const files = offers.flatMap(filesOf);
   if (files.length) await setup.volumes[isInline ? 'scratch' : 'cache'].write(files);
-  return { entries: offers.map(({ entry }) => entry), diagnostics, version };
+  // A skill whose SKILL.md did not arrive this time keeps the copy from before.
+  const missed = new Set(diagnostics.filter(isPassing).map(({ path }) => path));
+  const kept = previous?.entries.filter(({ remote }) => remote && missed.has(remote.url)) ?? [];
+  return { entries: [...kept, ...offers.map(({ entry }) => entry)], diagnostics, version };
 }

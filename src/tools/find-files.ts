@@ -77,7 +77,12 @@ export function grepFiles(compile: CompileRegex): Tool {
         lines.push(found.badRegex ? `No matches as plain text. As a regex: ${found.badRegex}` : 'No matches.');
       if (found.matches.length > most)
         lines.push(`[Stopped at ${most} matches. Narrow the search, or raise max_count.]`);
-      return { content: lines.join('\n'), outside: matches.some(({ path }) => !isWithin(path, '/memories')) };
+      if (found.unread.length)
+        lines.push(`[Could not read ${found.unread.length}, so not searched: ${found.unread.slice(0, 10).join(', ')}]`);
+      return {
+        content: lines.join('\n'),
+        outside: [...counts.keys(), ...found.unread].some((path) => !isWithin(path, '/memories')),
+      };
     },
   });
 }

@@ -140,3 +140,15 @@ test('an exported skill installs elsewhere with the same bytes', async () => {
   expect((await second.add({ files: { [file.name]: file } })).diagnostics).toEqual([]);
   expect(await second.mount.read('/rota/assets/a.bin')).toEqual(binary);
 });
+
+test('opens the archives in an archive, and reports deeper ones', async () => {
+  const skills = await open();
+  const all = zip({
+    'all/rota.skill': zip(rota('rota/')),
+    'all/b.zip': zip({ 'SKILL.md': skillMd('b'), 'data.zip': zip(rota('')) }),
+    'all/deep.zip': zip({ 'c.zip': zip({ 'SKILL.md': skillMd('c') }) }),
+  });
+  const { added, diagnostics } = await skills.add({ files: { 'all.zip': all } });
+  expect(added).toMatchObject([{ name: 'b', resources: ['data.zip'] }, { name: 'rota' }]);
+  expect(diagnostics).toMatchObject([{ code: 'archive_skipped', path: 'all.zip/all/deep.zip/c.zip' }]);
+});

@@ -202,3 +202,14 @@ test('a change in one tab reaches the other', async () => {
   await told;
   expect(await second.names()).toEqual(['rota']);
 });
+
+test("an install over the agent's own version says that it is replaced, and leaves none of its files", async () => {
+  const skills = await open();
+  await skills.mount.write([
+    { path: '/rota/SKILL.md', data: bytes(skillMd('rota')) },
+    { path: '/rota/notes.md', data: bytes('Mint') },
+  ]);
+  const { diagnostics } = await skills.add({ files: { 'rota/SKILL.md': skillMd('rota') } });
+  expect(diagnostics).toMatchObject([{ code: 'replaced', path: 'agent' }]);
+  expect(await skills.mount.read('/rota/notes.md')).toBeUndefined();
+});

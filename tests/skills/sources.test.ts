@@ -288,3 +288,45 @@ test("names a missing repository and GitHub's rate limit", async () => {
   site.files['*'] = (response) => response.writeHead(403).end();
   expect(await add()).toMatchObject([{ code: 'rate_limited' }]);
 });
+
+const RAW = '/raw.githubusercontent.com/o/garden/HEAD';
+const failing = (response) => response.writeHead(503).end();
+
+test('a SKILL.md that GitHub fails to send keeps its copy from before', async () => {
+  const site = await github('HEAD', garden);
+  const skills = await open({ sources: ['https://github.com/o/garden'] });
+  await skills.library.revalidate();
+  const tree = '/api.github.com/repos/o/garden/git/trees/HEAD';
+  site.files[tree] = site.files[tree].replace(digest('Hi'), 'newer');
+  site.files[`${RAW}/more/b/SKILL.md`] = failing;
+  await skills.library.revalidate(0);
+  expect(codes(await skills.diagnostics())).toEqual(['http_error']);
+  expect((await skills.activate('b')).text).toContain('Steps of b.');
+});
+
+test('an install from GitHub gives up, and stores nothing, when file after file fails', async () => {
+  const paths = Array.from({ length: 100 }, (_, at) => `s${at}/SKILL.md`);
+  const site = await github('HEAD', Object.fromEntries(paths.map((path, at) => [path, skillMd(`s${at}`)])));
+  for (const path of paths.slice(1)) site.files[`${RAW}/${path}`] = failing;
+  const skills = await open();
+  const install = await skills.add({ url: 'https://github.com/o/garden' });
+  expect(install).toMatchObject({ added: [], diagnostics: [{ code: 'http_error' }] });
+  expect(site.requests.length).toBeLessThan(30);
+});
+
+test('reading many files stops asking a server that does not answer, and still gives the cached ones', async () => {
+  const names = Array.from({ length: 50 }, (_, at) => `s${at}`);
+  const site = await host(published(Object.fromEntries([...names, 'z'].map((name) => [name, skillMd(name)]))));
+  const skills = await open({ sources: [`${site.url}/skills/`], origin: site.url });
+  await skills.activate('z');
+  for (const name of names) site.files[`/skills/${name}/SKILL.md`] = (response) => response.destroy();
+  const read = [];
+  for await (const [path] of skills.mount.readMany(await skills.mount.list('/', true))) read.push(path);
+  expect(read).toEqual(['/z/SKILL.md']);
+  expect(site.requests.length).toBeLessThan(20);
+});
+
+test('adding an empty index says so', async () => {
+  const site = await host({ '/skills/index.json': index() });
+  expect(codes((await (await open()).add({ url: `${site.url}/skills/` })).diagnostics)).toEqual(['no_skills']);
+});
