@@ -54,6 +54,7 @@ const NOTHING_CARRIED: Carried = {
   rejected: [],
   allowedTools: [],
   shell: undefined,
+  interpreter: undefined,
   usage: NO_USAGE,
   run: NEW_RUN,
   ending: undefined,
@@ -190,9 +191,10 @@ function deliver(state: State, content: Content, effects?: Effects): void {
   affect(state, content, effects);
 }
 
-function affect(state: State, content: Content, { todos, skill, outside, taskStarted, taskEnded }: Effects = {}): void {
+function affect(state: State, content: Content, { todos, skill, outside, taskStarted, taskEnded, interpreter }: Effects = {}): void {
   if (todos) state.todos = todos;
   if (outside) state.outside = true;
+  if (interpreter) state.interpreter = interpreter;
   if (skill) {
     const earlier = state.skills.find(({ name, version }) => name === skill.name && version === skill.version);
     // Activating it again only says that it is loaded, which must not replace its instructions.

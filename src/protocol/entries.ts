@@ -37,6 +37,8 @@ export interface Effects {
   /** A subagent to run apart from any call. Its answer comes as a note. */
   taskStarted?: Task;
   taskEnded?: string;
+  /** `eval` started the interpreter of this name. */
+  interpreter?: string;
 }
 
 export type Ending = { status: RunStatus; detail?: string; output?: unknown } | { status: 'failed'; error: Failure };
@@ -74,6 +76,7 @@ export interface Carried {
   /** The `allowed-tools` of the skills activated in this run. */
   allowedTools: string[];
   shell?: ShellState;
+  interpreter?: string;
   usage: Usage;
   run: { steps: number; usage: Usage; corrections: number };
   /** How the last run ended, until another starts. */

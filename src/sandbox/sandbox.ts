@@ -5,6 +5,7 @@ import type { Config } from '../protocol/config.js';
 import type { ShellState } from '../protocol/sandbox.js';
 import { perform } from './call.js';
 import { Draft } from './draft.js';
+import { openInterpreters } from './eval/interpreters.js';
 import { openExchange } from './exchange.js';
 import { openGuests, type GuestPage } from './guests.js';
 import type { Host, Job, Runtime } from './runtime.js';
@@ -73,9 +74,7 @@ export function openSandbox({ config, page, cache, watch, load }: SandboxSetup) 
   return {
     runtime,
 
-    /** Makes a call of a tool that runs guests: `work` gets a job, and resolves with the exit code. */
-    perform: (context: ToolContext, work: (job: Job, shell: Readonly<ShellState>) => Promise<number>) =>
-      call(context, work),
+    evaluate: openInterpreters(host.spawn, call),
 
     execute: (command: string, context: ToolContext) =>
       call(context, async (job, state) => {

@@ -1,6 +1,7 @@
 import type { Tool } from '../agent/tool.js';
 import type { Config } from '../protocol/config.js';
 import type { Sandbox, SandboxSetup } from '../sandbox/sandbox.js';
+import { evalTool } from '../tools/eval.js';
 import { executeTool } from '../tools/execute.js';
 import type { Storage } from './files.js';
 import type { Load } from './load.js';
@@ -19,7 +20,7 @@ export function sandboxOf(config: Config, { volume, watch }: Storage, load: Load
       load: load as SandboxSetup['load'],
     }));
   }
-  const tools: Tool[] = config.sandbox ? [executeTool(sandbox)] : [];
+  const tools: Tool[] = config.sandbox ? [executeTool(sandbox), evalTool(sandbox)] : [];
   const warm = (skill: string) => {
     if (/\.(py|sh|[cm]?[jt]s)$/m.test(skill))
       sandbox().then(

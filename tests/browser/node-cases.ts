@@ -72,7 +72,7 @@ export const CASES = {
   ),
   'ES modules': esm(
     js`
-    console.log(count, typeof require, typeof __dirname, this);
+    console.log(count, typeof module, typeof __dirname, this);
     import anonymous, { count, add, renamed, all } from './a b.mjs';
     import common, { named } from './common.cjs';
     import data from './data.json' with { type: 'json' };
@@ -181,6 +181,15 @@ export const CASES = {
     const child = spawn('tr', ['a-z', 'A-Z']); child.stdout.pipe(process.stdout); child.stdin.end('abc\n'); console.log(await once(child, 'close'));
     await once(spawn('echo', ['inherited'], { stdio: 'inherit' }), 'exit');
     spawn('no-such-program').on('error', (error) => console.log(error.code));`),
+  'node:test': [
+    `node a.test.mjs | grep -E '^ *(ok|not ok|1..|# (tests|pass|fail|skipped|hook))'; node --test > /dev/null`,
+    {
+      'a.test.mjs': js`import test, { describe, it, beforeEach } from 'node:test'; import assert from 'node:assert';
+      let count = 0;
+      test('waits', async (t) => { await t.test('inner', (_, done) => setTimeout(done, 1)) });
+      describe('suite', () => { beforeEach(() => count++); it('passes', () => assert.equal(count, 1)); it('fails', () => assert.equal(count, 1)); it.skip('skipped') });`,
+    },
+  ],
   'the link-check skill': [
     'node check.mjs docs | sed "s|$PWD||"',
     {

@@ -3,6 +3,7 @@ import { encode } from '../../../fs/bytes.js';
 import type { Invocation } from '../../../protocol/sandbox.js';
 import { createConsole } from '../node/builtins/console.js';
 import { createFetch } from '../node/builtins/fetch.js';
+import { inspectWebClasses } from '../node/builtins/inspect-web.js';
 import { describeThrown, tidyStacks } from '../node/errors.js';
 import { evaluate } from '../node/modules/syntax.js';
 import type { System } from '../program.js';
@@ -46,6 +47,7 @@ function tracked(start: typeof setTimeout | typeof setInterval) {
 }
 
 tidyStacks();
+inspectWebClasses();
 define('console', createConsole(print, print));
 define('fetch', createFetch((request) => during((system) => system.fetch(request))));
 define('setTimeout', tracked(later));

@@ -25,11 +25,13 @@ export function syntaxError(message: string, file: string, source: string, line:
   const error = new SyntaxError(message);
   const text = source.split('\n', line).at(-1)!.trimEnd();
   const from = Math.max(0, column - 120);
-  error.stack = `${file}:${line}\n${text.slice(from, column + 120)}\n${' '.repeat(column - from)}^\n\nSyntaxError: ${message}`;
+  error.stack = `${file}:${line}\n${text.slice(from, column + 120)}\n${' '.repeat(column - from)}^\n\nSyntaxError: ${message}\n    at ${file}:${line}:${column + 1}`;
   return error;
 }
 
 const RUNTIME_FRAME = /\b(blob|data):|assets\/guest-/;
+/** Without any frame, `inspect` would put an error in brackets. */
+const NO_FRAME = '\n    at <runtime>';
 
 /** Leaves the runtime's own frames out of V8's stack traces. */
 export function tidyStacks(): void {
@@ -37,7 +39,7 @@ export function tidyStacks(): void {
   Error.prepareStackTrace = (error, frames) => {
     const shown = (frames as unknown[]).map(String).filter((frame) => !RUNTIME_FRAME.test(frame));
     const lines = shown.slice(0, 10).map((frame) => `\n    at ${frame.replace(/^(async )?(?:\w+\.)?eval \((.*)\)$/, '$1$2')}`);
-    return Error.prototype.toString.call(error) + lines.join('');
+    return Error.prototype.toString.call(error) + (lines.join('') || NO_FRAME);
   };
 }
 
@@ -48,9 +50,7 @@ export function describeThrown(thrown: unknown): string {
   if (/^[^\n ]*@/.test(thrown.stack ?? '')) {
     const frames = thrown.stack!.split('\n').filter((frame) => frame && !RUNTIME_FRAME.test(frame));
     const lines = frames.map((frame) => `\n    at ${frame.replace(/^@/, '').replace(/^(.+?)@(.*)/, '$1 ($2)')}`);
-    thrown.stack = String(thrown) + lines.join('');
+    thrown.stack = String(thrown) + (lines.join('') || NO_FRAME);
   }
-  const text = inspect(thrown);
-  // Without frames, `inspect` puts an error in brackets.
-  return text === `[${thrown.stack}]` ? thrown.stack! : text;
+  return inspect(thrown);
 }

@@ -6,6 +6,8 @@ export interface Options {
   print?: boolean;
   check?: boolean;
   version?: boolean;
+  /** `args` are test files, or folders to search for them. */
+  test?: boolean;
   /** `module` or `commonjs`, for a program that is not a file. */
   inputType?: string;
   /** Started as `tsx` or its like: any program may have types, and ESM may use `require`. */
@@ -59,6 +61,7 @@ export function parseOptions(argv: string[]): Options {
       if (!/^(-e|--eval)$/.test(args[0] ?? '')) options.source ??= attached ?? args.shift();
     } else if (/^(-v|--version)$/.test(flag)) options.version = true;
     else if (/^(-c|--check)$/.test(flag)) options.check = true;
+    else if (flag === '--test') options.test = true;
     else if (flag === '--input-type') options.inputType = value;
     else if (flag === '--env-file') options.envFiles.push(value);
     else if (/^(-r|--require|--import|--loader)$/.test(flag)) {
@@ -68,6 +71,6 @@ export function parseOptions(argv: string[]): Options {
       throw new UsageError(`node: bad option: ${flag} (this sandbox does not support it)`);
   }
   options.execArgv = given.slice(0, given.length - args.length);
-  if (options.source === undefined && args[0] !== '-') options.script = args.shift();
+  if (options.source === undefined && !options.test && args[0] !== '-') options.script = args.shift();
   return options;
 }

@@ -17,8 +17,8 @@ const { Readable, Writable } = streams.Stream;
 
 for (const key of Object.keys(shared)) delete shared[key];
 Object.setPrototypeOf(shared, EventEmitter.prototype);
-// The libraries read `process.env` as they load.
-Object.assign(globalThis, { process: Object.assign(shared, { env: {} }) });
+// The libraries read `global` and `process.env` as they load.
+Object.assign(globalThis, { global: globalThis, process: Object.assign(shared, { env: {} }) });
 
 export const process = shared as unknown as NodeJS.Process;
 

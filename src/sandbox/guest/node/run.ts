@@ -17,6 +17,19 @@ import { parseOptions, UsageError, type Options } from './options.js';
 const EXITED = new Error('The process has exited.');
 const UNSETTLED_AWAIT = 13;
 
+const TEST_FILE = /(\/test\/.*|\/test(-[^/]*)?|[._-]test)\.[cm]?[jt]s$/;
+
+function testFiles(disk: Disk, given: string[]): string[] {
+  const search = (root: string, inside: string): string[] => {
+    if (disk.stat(root + inside)?.type !== 'directory') return !inside || TEST_FILE.test(inside) ? [root + inside] : [];
+    const names = disk.list(root + inside).filter((name) => name !== 'node_modules');
+    return names.toSorted().flatMap((name) => search(root, `${inside}/${name}`));
+  };
+  const files = (given.length > 0 ? given : ['.']).flatMap((name) => search(path.resolve(name), ''));
+  if (files.length === 0) throw new UsageError('node: no test files were found', 1);
+  return files;
+}
+
 /** Starts the program that the options name. Returns a promise if it awaits at its top level. */
 function start(options: Options, context: Context): Promise<unknown> | undefined {
   const modules = new Modules(context, installBuiltins(context, (from) => modules.requireFrom(from)), options.typescript);
@@ -28,6 +41,7 @@ function start(options: Options, context: Context): Promise<unknown> | undefined
     for (const [name, value] of Object.entries(variables)) process.env[name] ??= value;
   }
   for (const specifier of options.preload) modules.requireFrom(path.resolve('[preload]'))(specifier);
+  if (options.test) return modules.runAll(testFiles(context.disk, options.args));
   if (script) return modules.runFile(script, options.check);
   const name = options.source === undefined ? '[stdin]' : '[eval]';
   return modules.runSource(name, options.source ?? Buffer.from(context.stdin()).toString(), options);

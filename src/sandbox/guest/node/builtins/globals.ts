@@ -1,6 +1,7 @@
 import type { Callback, Context } from '../context.js';
 import { Buffer } from './buffer.js';
 import { createFetch } from './fetch.js';
+import { inspectWebClasses } from './inspect-web.js';
 
 const BODY = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
 const SUBTLE = ['digest', 'sign', 'verify', 'encrypt', 'decrypt', 'importKey', 'exportKey', 'generateKey', 'deriveKey', 'deriveBits'];
@@ -28,10 +29,11 @@ export function installGlobals({ loop, system }: Context, more: object): void {
       });
     }
   }
+  inspectWebClasses();
   const send = createFetch(system.fetch);
   const fetch: typeof send = (...args) => loop.hold(send(...args));
   // Libraries look for these to tell a browser from Node.
   const hidden = { importScripts: undefined, XMLHttpRequest: undefined, postMessage: undefined, location: undefined };
-  for (const [name, value] of Object.entries({ global: globalThis, Buffer, fetch, ...hidden, ...more }))
+  for (const [name, value] of Object.entries({ Buffer, fetch, ...hidden, ...more }))
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
 }

@@ -18,6 +18,7 @@ import { installGlobals } from './globals.js';
 import { createHttp } from './http.js';
 import { createOs } from './os.js';
 import { readline } from './readline.js';
+import { createTest } from './test.js';
 import { createTimers } from './timers.js';
 import { fileURLToPath, url } from './url.js';
 import { createZlib } from './zlib.js';
@@ -120,8 +121,12 @@ export function installBuiltins(context: Context, requireFrom: (file: string) =>
   const createRequire = (from: string | URL) => requireFrom((String(from).startsWith('file:') ? fileURLToPath(from) : String(from)).replace(/\/$/, '/_'));
   modules.module = { createRequire, builtinModules: [...Object.keys(modules), 'module'], isBuiltin: has };
 
+  // It has no name without the prefix.
+  let test: unknown;
+
   function load(specifier: string): unknown {
     const name = specifier.replace(/^node:/, '');
+    if (name === 'test') return (test ??= createTest(context));
     if (Object.hasOwn(modules, name)) return modules[name];
     throw coded('ERR_UNKNOWN_BUILTIN_MODULE', `The module ${specifier} is not available in this sandbox.`);
   }

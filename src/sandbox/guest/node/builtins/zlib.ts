@@ -1,6 +1,7 @@
 import { deflate, deflateRaw, gzip, inflate, inflateRaw } from 'pako';
 import streams from 'readable-stream';
 import type { Callback, Context } from '../context.js';
+import { coded } from '../errors.js';
 import { bytesOf, type Data } from '../fs/arguments.js';
 import { Buffer } from './buffer.js';
 
@@ -22,7 +23,8 @@ export function createZlib({ loop, refuse }: Context) {
       try {
         return bytesOf(codec(input, { level }));
       } catch (error) {
-        throw Object.assign(error as Error, { code: (error as NodeJS.ErrnoException).code ?? 'Z_DATA_ERROR' });
+        const { message, code = 'Z_DATA_ERROR' } = error as NodeJS.ErrnoException;
+        throw message === 'buffer error' ? coded('Z_BUF_ERROR', 'unexpected end of file') : coded(code, message);
       }
     };
     const later = (data: Data, ...rest: unknown[]) =>

@@ -65,6 +65,11 @@ export class Modules {
     return this.#register(file, code).link().run();
   }
 
+  /** Imports each file in turn. */
+  async runAll(files: string[]): Promise<void> {
+    for (const file of files) await this.#importer(file)(pathToFileURL(file));
+  }
+
   /** Runs the program of `-e`, `-p` or standard input. It has the built-in modules as globals. */
   runSource(name: string, text: string, { inputType, print, check }: Options): Promise<void> | undefined {
     const file = path.resolve(name);
