@@ -191,7 +191,11 @@ function deliver(state: State, content: Content, effects?: Effects): void {
   affect(state, content, effects);
 }
 
-function affect(state: State, content: Content, { todos, skill, outside, taskStarted, taskEnded, interpreter }: Effects = {}): void {
+function affect(
+  state: State,
+  content: Content,
+  { todos, skill, outside, taskStarted, taskEnded, interpreter }: Effects = {},
+): void {
   if (todos) state.todos = todos;
   if (outside) state.outside = true;
   if (interpreter) state.interpreter = interpreter;

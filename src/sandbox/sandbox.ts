@@ -74,7 +74,7 @@ export function openSandbox({ config, page, cache, watch, load }: SandboxSetup) 
   return {
     runtime,
 
-    evaluate: openInterpreters(host.spawn, call),
+    evaluate: openInterpreters(host, call),
 
     execute: (command: string, context: ToolContext) =>
       call(context, async (job, state) => {

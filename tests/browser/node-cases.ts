@@ -4,14 +4,19 @@ const cjs = (source, files = {}) => ['node main.js', { 'main.js': source, ...fil
 const esm = (source, files = {}) => ['node main.mjs', { 'main.mjs': source, ...files }];
 
 export const CASES = {
-  '-p and -e': [`node -p '({ a: [1, { b: 2n }], p: path.extname("a.b") })'; node -e 'console.log(process.argv.slice(1))' a b`],
+  '-p and -e': [
+    `node -p '({ a: [1, { b: 2n }], p: path.extname("a.b") })'; node -e 'console.log(process.argv.slice(1))' a b`,
+  ],
   'a program on stdin': [`echo 'console.log(1 + 1, process.argv.slice(1))' | node - x`],
   '--input-type=module': [`node --input-type=module -e 'import { sep } from "path"; console.log(await sep)'`],
   'arguments and environment': [
     `A='é ü' node main.js --flag 'two words' ''`,
     { 'main.js': 'process.env.B = 1; console.log(process.argv.slice(2), process.env.A, process.env.B, process.env.C)' },
   ],
-  'a check of syntax': ['node --check good.js; echo $?; node -c bad.js', { 'good.js': 'console.log(1)', 'bad.js': 'a b' }],
+  'a check of syntax': [
+    'node --check good.js; echo $?; node -c bad.js',
+    { 'good.js': 'console.log(1)', 'bad.js': 'a b' },
+  ],
   'exit codes': [
     `node -e 'process.exitCode = 3'; echo $?; node -e 'throw 1'; echo $?; node -e 'Promise.reject(new Error("x"))'; echo $?; node -e 'setTimeout(() => a.b)'; echo $?; node missing.js`,
   ],
@@ -26,7 +31,8 @@ export const CASES = {
     process.on('unhandledRejection', (error) => { console.log('rejected', error); setTimeout(() => { throw new Error('b') }) });
     process.once('beforeExit', () => setTimeout(() => console.log('once more')));
     Promise.reject('a');`),
-  'the order of the event loop': cjs(js`
+  'the order of the event loop': cjs(
+    js`
     const log = console.log;
     setTimeout(() => {
       setTimeout(() => log('timeout'));
@@ -37,7 +43,8 @@ export const CASES = {
     process.nextTick(() => log('tick'));
     setInterval(() => {}, 10).unref();
     clearTimeout(+setTimeout(() => log('never'), 1));
-    log('main');`.replace("setTimeout(() => log('timeout'));", "setTimeout(() => log('timeout'), 100);")),
+    log('main');`.replace("setTimeout(() => log('timeout'));", "setTimeout(() => log('timeout'), 100);"),
+  ),
   'intervals and promised timers': esm(js`
     import { setTimeout as wait } from 'node:timers/promises';
     let n = 0;
@@ -64,7 +71,8 @@ export const CASES = {
     import('./e.mjs').then((e) => console.log(e));
     return;`,
     {
-      'lib/index.js': '\uFEFFconsole.log("loading", require.main === module);\r\nmodule.exports = require("path").basename(__dirname) // end',
+      'lib/index.js':
+        '\uFEFFconsole.log("loading", require.main === module);\r\nmodule.exports = require("path").basename(__dirname) // end',
       'data.json': '\uFEFF{"a":1}',
       'cycle.js': 'exports.saw = require("./main").early',
       'e.mjs': 'export const b = 1, a = 2; export default 3',
@@ -85,7 +93,8 @@ export const CASES = {
     console.log((await import('./slow.mjs?again')).slow, await import('./none.mjs').catch((error) => error.code), { import(a) { return a } }.import('import(x)'));`,
     {
       'a b.mjs': `export let count = 0\nexport function add() { count++ }\nexport { slow as renamed } from './slow.mjs'\nexport * as all from './star.mjs'\nexport default function () { return 'anonymous' }\n[1].map(String)`,
-      'slow.mjs': 'export const { slow } = await new Promise((done) => setTimeout(done, 5, { slow: 1 })); console.log("slow")',
+      'slow.mjs':
+        'export const { slow } = await new Promise((done) => setTimeout(done, 5, { slow: 1 })); console.log("slow")',
       'star.mjs': 'export * from "./slow.mjs"',
       'common.cjs': 'exports.named = 1',
       'data.json': '[1]',
@@ -100,7 +109,8 @@ export const CASES = {
     {
       'package.json': '{ "type": "module", "imports": { "#own": "./own.js" } }',
       'own.js': 'export default "own"',
-      'node_modules/a/package.json': '{ "exports": { ".": { "browser": "./no.js", "import": "./i.mjs", "require": "./r.js" }, "./sub/*": "./lib/*.js" } }',
+      'node_modules/a/package.json':
+        '{ "exports": { ".": { "browser": "./no.js", "import": "./i.mjs", "require": "./r.js" }, "./sub/*": "./lib/*.js" } }',
       'node_modules/a/i.mjs': 'export default "imported"',
       'node_modules/a/r.js': 'module.exports = "required"',
       'node_modules/a/lib/x.js': 'module.exports = "x"',
@@ -156,7 +166,9 @@ export const CASES = {
   ],
   'a question': [
     'echo Ada | node main.mjs',
-    { 'main.mjs': `import { createInterface } from 'readline/promises'; const rl = createInterface({ input: process.stdin, output: process.stdout }); console.log(await rl.question('Name? ')); rl.close()` },
+    {
+      'main.mjs': `import { createInterface } from 'readline/promises'; const rl = createInterface({ input: process.stdin, output: process.stdout }); console.log(await rl.question('Name? ')); rl.close()`,
+    },
   ],
   'crypto, buffers and zlib': cjs(js`
     const crypto = require('crypto'), zlib = require('zlib');
@@ -193,7 +205,8 @@ export const CASES = {
   'the link-check skill': [
     'node check.mjs docs | sed "s|$PWD||"',
     {
-      'docs/a.md': '\uFEFF# Héllo `x`\r\n[ok](#héllo-x) [b](sub/b.md#set-up) [moved](b.md) [typo](sub/b.md#setup) `[code](no.md)`\r\n```\r\n[fenced](no.md)\r\n```\r\n[web](https://a.example)',
+      'docs/a.md':
+        '\uFEFF# Héllo `x`\r\n[ok](#héllo-x) [b](sub/b.md#set-up) [moved](b.md) [typo](sub/b.md#setup) `[code](no.md)`\r\n```\r\n[fenced](no.md)\r\n```\r\n[web](https://a.example)',
       'docs/sub/b.md': 'Set up\n---\n![gone](gone.png)',
     },
   ],

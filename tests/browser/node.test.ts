@@ -24,7 +24,8 @@ test('TypeScript runs under node, tsx and npx tsx, and ESM needs no declaration'
     'main.ts': `import { area, type Shape } from './shapes.js'; import { Unit } from './unit';
       const shape = { side: 2 } satisfies Shape;
       if (require.main === module) console.log(area(shape), Unit[Unit.Metre], __dirname, process.argv[2]);`,
-    'shapes.ts': 'export interface Shape { side: number }\nexport const area = <T extends Shape>(s: T): number => s.side! ** 2;',
+    'shapes.ts':
+      'export interface Shape { side: number }\nexport const area = <T extends Shape>(s: T): number => s.side! ** 2;',
     'unit/index.ts': 'export enum Unit { Metre }',
     'plain.js': 'import { sep } from "path"; export default sep',
   });
@@ -38,7 +39,8 @@ test('TypeScript runs under node, tsx and npx tsx, and ESM needs no declaration'
 test("an error names the script's own file, line and column", async ({ page, sim }) => {
   await startWith(page, {
     'a.js': '\nfunction read(x) {\n  return x.y;\n}\nread();',
-    'b.mjs': 'import {\n  sep } from "path";\nexport const c = await 1;\nexport default new Error("no");\n  throw new Error(sep);',
+    'b.mjs':
+      'import {\n  sep } from "path";\nexport const c = await 1;\nexport default new Error("no");\n  throw new Error(sep);',
     'c.ts': 'interface A {\n  a: 1\n}\nthrow new Error("typed");',
     'd.js': 'const a = 1;\nconst b = (;',
     'e.ts': '\nlet a: = 1',
@@ -54,7 +56,11 @@ test("an error names the script's own file, line and column", async ({ page, sim
 });
 
 test('what cannot run fails at once and says why, even if the script hides the error', async ({ page, sim }) => {
-  await startWith(page, { 'addon.node': 'x', 'late.mjs': 'import "./first.mjs"; import "left-pad"', 'first.mjs': 'console.log("ran")' });
+  await startWith(page, {
+    'addon.node': 'x',
+    'late.mjs': 'import "./first.mjs"; import "left-pad"',
+    'first.mjs': 'console.log("ran")',
+  });
   const cases = {
     'node late.mjs': /^Error: Cannot find package 'left-pad'.*cannot be installed/s,
     [`node -e 'require("./addon")'`]: /native addon \/workspace\/addon.node is not available/,
@@ -65,7 +71,9 @@ test('what cannot run fails at once and says why, even if the script hides the e
     'npm install': /cannot be installed.*Exit code 127/s,
     'node --watch a.js': /bad option: --watch/,
   };
-  expect(await execute(page, sim, Object.keys(cases))).toEqual(Object.values(cases).map((text) => expect.stringMatching(text)));
+  expect(await execute(page, sim, Object.keys(cases))).toEqual(
+    Object.values(cases).map((text) => expect.stringMatching(text)),
+  );
 });
 
 test('permissions hold, and a run leaves nothing for the next', async ({ page, sim }) => {
@@ -87,7 +95,9 @@ test('fetch and http go through the network policy', async ({ page, sim }) => {
   const server = createServer(async (request, response) => {
     let body = '';
     for await (const chunk of request) body += chunk;
-    response.writeHead(201, { 'access-control-allow-origin': '*' }).end(JSON.stringify([request.method, request.url, body]));
+    response
+      .writeHead(201, { 'access-control-allow-origin': '*' })
+      .end(JSON.stringify([request.method, request.url, body]));
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());

@@ -16,7 +16,12 @@ export function inNode(command, files) {
       writeFileSync(join(root, path), data);
     }
     const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: root };
-    const { stdout } = spawnSync('bash', ['-c', framed(command)], { cwd: root, env, encoding: 'utf8', timeout: 30_000 });
+    const { stdout } = spawnSync('bash', ['-c', framed(command)], {
+      cwd: root,
+      env,
+      encoding: 'utf8',
+      timeout: 30_000,
+    });
     const left = readdirSync(root, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name))
@@ -32,18 +37,25 @@ let runs = 0;
 /** The same through `execute`. */
 export async function inSandbox(page, sim, command, files) {
   const root = `/workspace/run${++runs}`;
-  const encoded = Object.entries(files).map(([path, data]) => [`${root}/${path}`, Buffer.from(data).toString('base64')]);
+  const encoded = Object.entries(files).map(([path, data]) => [
+    `${root}/${path}`,
+    Buffer.from(data).toString('base64'),
+  ]);
   await page.evaluate(
     async ([encoded, options]) => {
       if (!window.agent) await start(options);
-      await agent.files.writeAll(Object.fromEntries(encoded.map(([path, data]) => [path, Uint8Array.fromBase64(data)])));
+      await agent.files.writeAll(
+        Object.fromEntries(encoded.map(([path, data]) => [path, Uint8Array.fromBase64(data)])),
+      );
     },
     [encoded, UNASKED],
   );
   const [output] = await execute(page, sim, [`mkdir -p ${root}; cd ${root}; ${framed(command)}`]);
   const left = await page.evaluate(async (root) => {
     const found = (await agent.files.glob(`${root}/**`)).map((entry) => entry.path ?? entry);
-    return Promise.all(found.map(async (path) => [path.slice(root.length + 1), (await agent.files.read(path)).toBase64()]));
+    return Promise.all(
+      found.map(async (path) => [path.slice(root.length + 1), (await agent.files.read(path)).toBase64()]),
+    );
   }, root);
   return { output: output.replaceAll(root, '.'), files: Object.fromEntries(left) };
 }

@@ -26,7 +26,7 @@ function readCall(request: unknown): [name: string, input: ToolInput] {
 }
 
 /** Gives the function that serves `eval`, with one interpreter for each agent's log. */
-export function openInterpreters(spawn: Host['spawn'], perform: Perform) {
+export function openInterpreters(host: Host, perform: Perform) {
   /** By log, the least recently used first. */
   const interpreters = new Map<string, Interpreter>();
 
@@ -51,7 +51,10 @@ export function openInterpreters(spawn: Host['spawn'], perform: Perform) {
     };
     const invocation = { argv: [code, ...names], cwd: '/', env: {}, stdin: new Uint8Array() };
     const exitCode = await guest.run(invocation, job, { requests: { tool }, keep: true, files: false });
-    if (calls.size > 0) notes.push(`Tool calls that were not awaited: ${calls.size}. They ran, but code that was waiting for them did not.`);
+    if (calls.size > 0)
+      notes.push(
+        `Tool calls that were not awaited: ${calls.size}. They ran, but code that was waiting for them did not.`,
+      );
     await Promise.allSettled(calls);
     return exitCode;
   }
@@ -70,7 +73,12 @@ export function openInterpreters(spawn: Host['spawn'], perform: Perform) {
         if (fresh) {
           interpreter?.guest.kill();
           if (logged) notes.push(RESTARTED);
-          interpreter = { id: crypto.getRandomValues(new Uint32Array(2)).join(), guest: spawn('guest-eval'), depth, busy: true };
+          interpreter = {
+            id: crypto.getRandomValues(new Uint32Array(2)).join(),
+            guest: host.spawn('guest-eval'),
+            depth,
+            busy: true,
+          };
         }
         interpreter!.busy = true;
         interpreters.delete(journal.id);

@@ -44,7 +44,8 @@ function distance(a, b) {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
-    for (let j = 0; j < b.length; j++) next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (a[i] === b[j] ? 0 : 1)));
+    for (let j = 0; j < b.length; j++)
+      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (a[i] === b[j] ? 0 : 1)));
     row = next;
   }
   return row.at(-1);
@@ -60,7 +61,8 @@ function nearest(wanted, candidates, nameOf = (name) => name) {
   return best.candidate;
 }
 
-const unescaped = (text) => text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+const unescaped = (text) =>
+  text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 
 function problemWith(link, file, files, root) {
   const [, path, anchor] = /^([^?#]*)[^#]*#?(.*)$/.exec(link).map(unescaped);
@@ -69,7 +71,8 @@ function problemWith(link, file, files, root) {
     const meant = nearest(basename(target), files, (name) => basename(name));
     return { problem: 'no such file', suggestion: meant && relative(dirname(file), meant) };
   }
-  if (!anchor || anchor === 'top' || !MARKDOWN.test(target) || anchorsOf(target).has(anchor.toLowerCase())) return undefined;
+  if (!anchor || anchor === 'top' || !MARKDOWN.test(target) || anchorsOf(target).has(anchor.toLowerCase()))
+    return undefined;
   const meant = nearest(anchor, anchorsOf(target));
   return { problem: 'no such heading', suggestion: meant && `${path}#${meant}` };
 }

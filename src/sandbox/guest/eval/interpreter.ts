@@ -28,7 +28,9 @@ function toolNamed(name: string) {
   return async (input: unknown = {}) => {
     // As JSON, which is all that a model could send.
     const json = JSON.stringify(input);
-    const { text, isError } = await during((system) => system.request<{ text: string; isError: boolean }>('tool', { name, json }));
+    const { text, isError } = await during((system) =>
+      system.request<{ text: string; isError: boolean }>('tool', { name, json }),
+    );
     if (isError) throw Object.assign(new Error(text), { tool: name });
     return text;
   };
@@ -49,7 +51,10 @@ function tracked(start: typeof setTimeout | typeof setInterval) {
 tidyStacks();
 inspectWebClasses();
 define('console', createConsole(print, print));
-define('fetch', createFetch((request) => during((system) => system.fetch(request))));
+define(
+  'fetch',
+  createFetch((request) => during((system) => system.fetch(request))),
+);
 define('setTimeout', tracked(later));
 define('setInterval', tracked(every));
 define('require', () => {
@@ -81,7 +86,9 @@ export async function interpret({ argv: [code, ...tools] }: Invocation, system: 
   const known = Object.fromEntries(tools.map((name) => [name, toolNamed(name)]));
   // A name that is not listed still goes to the gate, which says what there is.
   const get = (_: object, name: string | symbol): unknown =>
-    name in known || typeof name === 'symbol' || /^(then|toJSON|href|inspect)$/.test(name) ? Reflect.get(known, name) : toolNamed(name);
+    name in known || typeof name === 'symbol' || /^(then|toJSON|href|inspect)$/.test(name)
+      ? Reflect.get(known, name)
+      : toolNamed(name);
   define('tools', new Proxy(known, { get }));
   try {
     const { source, names } = compile(code!);

@@ -38,7 +38,9 @@ export function tidyStacks(): void {
   Error.stackTraceLimit = 30;
   Error.prepareStackTrace = (error, frames) => {
     const shown = (frames as unknown[]).map(String).filter((frame) => !RUNTIME_FRAME.test(frame));
-    const lines = shown.slice(0, 10).map((frame) => `\n    at ${frame.replace(/^(async )?(?:\w+\.)?eval \((.*)\)$/, '$1$2')}`);
+    const lines = shown
+      .slice(0, 10)
+      .map((frame) => `\n    at ${frame.replace(/^(async )?(?:\w+\.)?eval \((.*)\)$/, '$1$2')}`);
     return Error.prototype.toString.call(error) + (lines.join('') || NO_FRAME);
   };
 }

@@ -110,7 +110,7 @@ export class Loop {
   /** One round of the loop. What a callback adds to its own phase waits for the next round. */
   *#callbacks(): Generator<Task, void> {
     const now = performance.now();
-    for (let next; (next = this.#earliest()) && next[0].due <= now; ) {
+    for (let next; (next = this.#earliest()) && next[0].due <= now;) {
       next[1].delete(next[0]);
       yield next[0].task;
     }

@@ -38,7 +38,10 @@ function withoutNpx(argv: string[]): string[] {
   const name = argv[start] ?? '';
   if (RUNNERS.test(name)) return argv.slice(start);
   const advice = 'Only `npx tsx FILE` works. Tell the user if the task needs it.';
-  throw new UsageError(`npx: ${name || 'a package'} cannot run: npm packages cannot be installed in this sandbox. ${advice}`, 127);
+  throw new UsageError(
+    `npx: ${name || 'a package'} cannot run: npm packages cannot be installed in this sandbox. ${advice}`,
+    127,
+  );
 }
 
 export function parseOptions(argv: string[]): Options {

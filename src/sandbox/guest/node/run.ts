@@ -32,9 +32,16 @@ function testFiles(disk: Disk, given: string[]): string[] {
 
 /** Starts the program that the options name. Returns a promise if it awaits at its top level. */
 function start(options: Options, context: Context): Promise<unknown> | undefined {
-  const modules = new Modules(context, installBuiltins(context, (from) => modules.requireFrom(from)), options.typescript);
+  const modules = new Modules(
+    context,
+    installBuiltins(context, (from) => modules.requireFrom(from)),
+    options.typescript,
+  );
   const script = options.script === undefined ? undefined : path.resolve(options.script);
-  Object.assign(process, { argv: [EXECUTABLE, ...(script ? [script] : []), ...options.args], execArgv: options.execArgv });
+  Object.assign(process, {
+    argv: [EXECUTABLE, ...(script ? [script] : []), ...options.args],
+    execArgv: options.execArgv,
+  });
   for (const file of options.envFiles) {
     if (!context.disk.stat(path.resolve(file))) throw new UsageError(`node: ${file}: not found`);
     const variables = parseEnv(Buffer.from(context.disk.read(path.resolve(file))).toString());
@@ -62,7 +69,8 @@ export function runNode(invocation: Invocation, system: System): Promise<number>
     disk,
     loop,
     process,
-    stdin: (length = Infinity) => invocation.stdin.subarray(position, (position = Math.min(position + length, invocation.stdin.length))),
+    stdin: (length = Infinity) =>
+      invocation.stdin.subarray(position, (position = Math.min(position + length, invocation.stdin.length))),
     write(descriptor, data) {
       if (state === 'exited') throw EXITED;
       system[descriptor === 1 ? 'stdout' : 'stderr'](new Uint8Array(data));

@@ -13,14 +13,16 @@ const { toString } = Buffer.prototype as { toString: (this: Buffer, ...args: unk
 Object.assign(Buffer, {
   isEncoding: (encoding: string) => encoding === 'base64url' || isEncoding(encoding),
   from(value: unknown, encoding?: unknown, length?: unknown) {
-    if (typeof value === 'string' && isUtf8(encoding)) return Object.setPrototypeOf(encoder.encode(value), Buffer.prototype as object) as Buffer;
+    if (typeof value === 'string' && isUtf8(encoding))
+      return Object.setPrototypeOf(encoder.encode(value), Buffer.prototype as object) as Buffer;
     return from(value, encoding === 'base64url' ? 'base64' : encoding, length);
   },
 });
 
 Object.assign(Buffer.prototype, {
   toString(this: Buffer, encoding?: string, start?: number, end?: number): string {
-    if (isUtf8(encoding)) return decoder.decode(this.subarray(Math.max(0, start ?? 0), end === undefined ? end : Math.max(0, end)));
+    if (isUtf8(encoding))
+      return decoder.decode(this.subarray(Math.max(0, start ?? 0), end === undefined ? end : Math.max(0, end)));
     if (encoding !== 'base64url') return toString.call(this, encoding, start, end);
     return toString.call(this, 'base64', start, end).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
   },

@@ -41,7 +41,8 @@ export function createChildProcess(context: Context) {
       return mode === 'inherit' ? fd : ((mode as { fd?: number }).fd ?? mode);
     });
     const input: Uint8Array[] = modes[0] === 0 ? [context.stdin()] : [];
-    const stdin = modes[0] === 'pipe' ? new Writable({ write: (chunk: Buffer, _, done) => (input.push(chunk), done()) }) : null;
+    const stdin =
+      modes[0] === 'pipe' ? new Writable({ write: (chunk: Buffer, _, done) => (input.push(chunk), done()) }) : null;
     const [stdout, stderr] = [1, 2].map((fd) => (modes[fd] === 'pipe' ? new PassThrough() : null));
     const child = Object.assign(new EventEmitter(), {
       pid: process.pid + 1,
@@ -76,11 +77,17 @@ export function createChildProcess(context: Context) {
 
     async function run(): Promise<void> {
       disk.flush();
-      const variables = Object.entries(options.env ?? process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+      const variables = Object.entries(options.env ?? process.env).flatMap(([name, value]) =>
+        value === undefined ? [] : [[name, `${value}`]],
+      );
       const cwd = path.resolve(given(options.cwd ?? '.'));
       const result =
         disk.stat(cwd) &&
-        (await system.shell(command, { cwd, env: Object.fromEntries(variables) as Record<string, string>, stdin: new Uint8Array(Buffer.concat(input)) }));
+        (await system.shell(command, {
+          cwd,
+          env: Object.fromEntries(variables) as Record<string, string>,
+          stdin: new Uint8Array(Buffer.concat(input)),
+        }));
       loop.later(() => {
         if (over()) return;
         if (!result || (result.code === 127 && !options.shell && Buffer.from(result.stderr).includes(`${file}: `))) {
@@ -88,7 +95,10 @@ export function createChildProcess(context: Context) {
           return end(-2, null, Object.assign(new Error(`spawn ${file} ENOENT`), details));
         }
         child.emit('spawn');
-        for (const [mode, pipe, data] of [[modes[1], stdout, result.stdout], [modes[2], stderr, result.stderr]] as const) {
+        for (const [mode, pipe, data] of [
+          [modes[1], stdout, result.stdout],
+          [modes[2], stderr, result.stderr],
+        ] as const) {
           if (mode === 1 || mode === 2) context.write(mode, data);
           else if (data.length > 0) pipe?.write(Buffer.from(data));
         }
@@ -102,7 +112,9 @@ export function createChildProcess(context: Context) {
     };
     let piped = false;
     stdin?.once('pipe', () => (piped = true));
-    loop.later(() => (stdin && !stdin.writableFinished && (piped || input.length > 0) ? stdin.once('finish', start) : start()));
+    loop.later(() =>
+      stdin && !stdin.writableFinished && (piped || input.length > 0) ? stdin.once('finish', start) : start(),
+    );
     return child;
   }
 
@@ -120,8 +132,17 @@ export function createChildProcess(context: Context) {
     child.on('close', (code: number | null, signal: string | null) => {
       const [stdout, stderr] = chunks.map((gathered) => Buffer.concat(gathered)) as [Buffer, Buffer];
       const cmd = [file, ...args].join(' ');
-      if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr.toString()}`), { code, killed: child.killed, signal, cmd });
-      done?.(failure ?? null, ...[stdout, stderr].map((data) => (encoding && encoding !== 'buffer' ? data.toString(encoding) : data)));
+      if (code !== 0)
+        failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr.toString()}`), {
+          code,
+          killed: child.killed,
+          signal,
+          cmd,
+        });
+      done?.(
+        failure ?? null,
+        ...[stdout, stderr].map((data) => (encoding && encoding !== 'buffer' ? data.toString(encoding) : data)),
+      );
     });
     return child;
   }
@@ -142,7 +163,8 @@ export function createChildProcess(context: Context) {
     Object.assign(call, { [Symbol.for('nodejs.util.promisify.custom')]: promised });
   }
 
-  const blocked = (name: string) => refuse(`child_process.${name}`, 'a script cannot wait for a command without await. exec, execFile and spawn work.');
+  const blocked = (name: string) =>
+    refuse(`child_process.${name}`, 'a script cannot wait for a command without await. exec, execFile and spawn work.');
   return {
     spawn,
     exec,
@@ -154,7 +176,15 @@ export function createChildProcess(context: Context) {
       throw blocked('execFileSync');
     },
     // As when Node cannot start a program.
-    spawnSync: () => ({ error: blocked('spawnSync'), status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null }),
+    spawnSync: () => ({
+      error: blocked('spawnSync'),
+      status: null,
+      signal: null,
+      output: null,
+      pid: 0,
+      stdout: null,
+      stderr: null,
+    }),
     fork() {
       throw refuse('child_process.fork', 'children have no message channel. spawn works.');
     },

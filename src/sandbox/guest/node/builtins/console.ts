@@ -12,8 +12,10 @@ function cell(value: unknown): string {
 }
 
 function tableRows(data: object, only?: string[]): string[][] {
-  if (data instanceof Map) return [['(iteration index)', 'Key', 'Values'], ...[...data].map((entry, i) => [`${i}`, ...entry.map(cell)])];
-  if (data instanceof Set) return [['(iteration index)', 'Values'], ...[...data].map((value, i) => [`${i}`, cell(value)])];
+  if (data instanceof Map)
+    return [['(iteration index)', 'Key', 'Values'], ...[...data].map((entry, i) => [`${i}`, ...entry.map(cell)])];
+  if (data instanceof Set)
+    return [['(iteration index)', 'Values'], ...[...data].map((value, i) => [`${i}`, cell(value)])];
   const entries = Object.entries(data as Row);
   const columns = only ?? [...new Set(entries.flatMap(([, row]) => (isObject(row) ? Object.keys(row) : [])))];
   const plain = entries.some(([, row]) => !isObject(row));
@@ -27,8 +29,11 @@ function tableRows(data: object, only?: string[]): string[][] {
 
 function drawTable(rows: string[][]): string {
   const widths = rows[0]!.map((_, column) => rows.reduce((most, row) => Math.max(most, widthOf(row[column]!)), 0));
-  const rule = (left: string, middle: string, right: string) => left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
-  const [head, ...body] = rows.map((row) => `│ ${row.map((text, i) => text + ' '.repeat(widths[i]! - widthOf(text))).join(' │ ')} │`);
+  const rule = (left: string, middle: string, right: string) =>
+    left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
+  const [head, ...body] = rows.map(
+    (row) => `│ ${row.map((text, i) => text + ' '.repeat(widths[i]! - widthOf(text))).join(' │ ')} │`,
+  );
   return [rule('┌', '┬', '┐'), head, rule('├', '┼', '┤'), ...body, rule('└', '┴', '┘')].join('\n');
 }
 
@@ -66,7 +71,8 @@ export function createConsole(stdout: (text: string) => void, stderr: (text: str
     groupEnd: () => void (indent = indent.slice(2)),
     dir: (value: unknown, options?: object) => log(inspect(value, { customInspect: false, ...options })),
     table: (data: unknown, only?: string[]) => log(isObject(data) ? drawTable(tableRows(data, only)) : data),
-    trace: (...args: unknown[]) => error(Object.assign(new Error(format(...args)), { name: 'Trace' }).stack?.replace(/^Error/, 'Trace')),
+    trace: (...args: unknown[]) =>
+      error(Object.assign(new Error(format(...args)), { name: 'Trace' }).stack?.replace(/^Error/, 'Trace')),
     assert(holds: unknown, ...args: unknown[]) {
       if (!holds) error(args.length > 0 ? `Assertion failed: ${format(...args)}` : 'Assertion failed');
     },

@@ -10,8 +10,19 @@ import { coded } from '../errors.js';
 import { bytesOf, type Data } from '../fs/arguments.js';
 import { Buffer } from './buffer.js';
 
-const HASHES: Record<string, CHash> = { md5, ripemd160, sha1, sha224, sha256, sha384, sha512, 'sha3-256': sha3_256, 'sha3-512': sha3_512 };
-const UNSUPPORTED = 'createCipheriv createDecipheriv createSign createVerify createPrivateKey createPublicKey generateKeyPair generateKeyPairSync sign verify scrypt scryptSync';
+const HASHES: Record<string, CHash> = {
+  md5,
+  ripemd160,
+  sha1,
+  sha224,
+  sha256,
+  sha384,
+  sha512,
+  'sha3-256': sha3_256,
+  'sha3-512': sha3_512,
+};
+const UNSUPPORTED =
+  'createCipheriv createDecipheriv createSign createVerify createPrivateKey createPublicKey generateKeyPair generateKeyPairSync sign verify scrypt scryptSync';
 
 function hashNamed(name: string): CHash {
   const hash = HASHES[name.toLowerCase().replace(/^sha-/, 'sha')];
@@ -65,7 +76,8 @@ function randomUUID(): string {
 function randomInt(...bounds: number[]): number {
   const [min, max] = (bounds.length > 1 ? bounds : [0, ...bounds]) as [number, number];
   const range = max - min;
-  if (!(range > 0 && range < 2 ** 48)) throw coded('ERR_OUT_OF_RANGE', 'The value of "max" is out of range.', RangeError);
+  if (!(range > 0 && range < 2 ** 48))
+    throw coded('ERR_OUT_OF_RANGE', 'The value of "max" is out of range.', RangeError);
   for (;;) {
     const value = randomBytes(6).readUIntBE(0, 6);
     if (value < 2 ** 48 - (2 ** 48 % range)) return min + (value % range);
@@ -79,7 +91,9 @@ const pbkdf2Sync = (password: Data, salt: Data, c: number, dkLen: number, digest
 export function createCrypto({ loop, refuse }: Context) {
   const createHash = (name: string) => new Hash(hashNamed(name).create());
   const digest = async (algorithm: string | { name: string }, data: ArrayBuffer | ArrayBufferView) =>
-    hashNamed(typeof algorithm === 'string' ? algorithm : algorithm.name)(ArrayBuffer.isView(data) ? bytesOf(data) : new Uint8Array(data)).buffer;
+    hashNamed(typeof algorithm === 'string' ? algorithm : algorithm.name)(
+      ArrayBuffer.isView(data) ? bytesOf(data) : new Uint8Array(data),
+    ).buffer;
   if (!crypto.subtle) Object.assign(crypto, { randomUUID, subtle: { digest } });
 
   const orCallback =
@@ -100,7 +114,8 @@ export function createCrypto({ loop, refuse }: Context) {
     ...(Object.fromEntries(unsupported) as object),
     createHash,
     createHmac: (name: string, key: Data) => new Hash(hmac.create(hashNamed(name), bytesOf(key))),
-    hash: (name: string, data: Data, encoding: BufferEncoding = 'hex') => createHash(name).update(data).digest(encoding),
+    hash: (name: string, data: Data, encoding: BufferEncoding = 'hex') =>
+      createHash(name).update(data).digest(encoding),
     getHashes: () => Object.keys(HASHES),
     pbkdf2Sync,
     pbkdf2: orCallback(pbkdf2Sync),

@@ -4,7 +4,18 @@ import { createFetch } from './fetch.js';
 import { inspectWebClasses } from './inspect-web.js';
 
 const BODY = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
-const SUBTLE = ['digest', 'sign', 'verify', 'encrypt', 'decrypt', 'importKey', 'exportKey', 'generateKey', 'deriveKey', 'deriveBits'];
+const SUBTLE = [
+  'digest',
+  'sign',
+  'verify',
+  'encrypt',
+  'decrypt',
+  'importKey',
+  'exportKey',
+  'generateKey',
+  'deriveKey',
+  'deriveBits',
+];
 
 /** The browser's own asynchronous work, for which a process must stay alive. */
 const nativeWork = (): [owner: object | undefined, methods: string[]][] => [

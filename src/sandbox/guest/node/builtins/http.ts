@@ -24,7 +24,9 @@ export function createHttp({ system, loop, refuse }: Context, scheme: string) {
     const { method = 'GET', protocol = base?.protocol ?? scheme, port = base?.port } = options;
     const host = options.hostname ?? options.host?.replace(/:\d+$/, '') ?? base?.hostname ?? 'localhost';
     const url = `${protocol}//${host}${port ? `:${port}` : ''}${options.path ?? (base ? base.pathname + base.search : '/')}`;
-    const headers = new Headers(Object.entries(options.headers ?? {}).map(([name, value]): [string, string] => [name, String(value)]));
+    const headers = new Headers(
+      Object.entries(options.headers ?? {}).map(([name, value]): [string, string] => [name, String(value)]),
+    );
     if (options.auth) headers.set('authorization', `Basic ${Buffer.from(options.auth).toString('base64')}`);
     const chunks: Buffer[] = [];
 
@@ -44,7 +46,10 @@ export function createHttp({ system, loop, refuse }: Context, scheme: string) {
       loop.later(() => outgoing.destroyed || outgoing.emit('response', response));
     }
 
-    const outgoing = new Writable({ autoDestroy: false, write: (chunk: Buffer, _encoding, done) => (chunks.push(chunk), done()) });
+    const outgoing = new Writable({
+      autoDestroy: false,
+      write: (chunk: Buffer, _encoding, done) => (chunks.push(chunk), done()),
+    });
     outgoing.once('finish', () => void loop.hold(send().catch((error: Error) => outgoing.destroy(error))));
     if (typeof args.at(-1) === 'function') outgoing.once('response', args.at(-1) as Callback);
     return Object.assign(outgoing, {

@@ -71,7 +71,10 @@ export function installBuiltins(context: Context, requireFrom: (file: string) =>
   const { process, refuse } = context;
   const fs = createFs(context);
   const { timers, promises } = createTimers(context.loop);
-  const console = createConsole((text) => process.stdout.write(text), (text) => process.stderr.write(text));
+  const console = createConsole(
+    (text) => process.stdout.write(text),
+    (text) => process.stderr.write(text),
+  );
   installGlobals(context, { ...timers, console });
   const { Stream } = streams;
 
@@ -118,7 +121,8 @@ export function installBuiltins(context: Context, requireFrom: (file: string) =>
   Object.assign(modules.worker_threads as object, { isMainThread: true, parentPort: null, workerData: null });
 
   const has = (specifier: string) => specifier.startsWith('node:') || Object.hasOwn(modules, specifier);
-  const createRequire = (from: string | URL) => requireFrom((String(from).startsWith('file:') ? fileURLToPath(from) : String(from)).replace(/\/$/, '/_'));
+  const createRequire = (from: string | URL) =>
+    requireFrom((String(from).startsWith('file:') ? fileURLToPath(from) : String(from)).replace(/\/$/, '/_'));
   modules.module = { createRequire, builtinModules: [...Object.keys(modules), 'module'], isBuiltin: has };
 
   // It has no name without the prefix.

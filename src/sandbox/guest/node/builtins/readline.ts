@@ -109,9 +109,11 @@ class PromiseInterface extends Interface {
 }
 
 type Source = Options | NodeJS.ReadableStream;
-const optionsOf = (source: Source, output?: NodeJS.WritableStream) => ('input' in source ? source : { input: source, output });
+const optionsOf = (source: Source, output?: NodeJS.WritableStream) =>
+  'input' in source ? source : { input: source, output };
 
-export const createInterface = (source: Source, output?: NodeJS.WritableStream) => new Interface(optionsOf(source, output));
+export const createInterface = (source: Source, output?: NodeJS.WritableStream) =>
+  new Interface(optionsOf(source, output));
 
 export const readline = {
   Interface,
@@ -121,6 +123,7 @@ export const readline = {
     stream.write(typeof y === 'number' ? `\x1b[${y + 1};${x + 1}H` : `\x1b[${x + 1}G`),
   promises: {
     Interface: PromiseInterface,
-    createInterface: (source: Source, output?: NodeJS.WritableStream) => new PromiseInterface(optionsOf(source, output)),
+    createInterface: (source: Source, output?: NodeJS.WritableStream) =>
+      new PromiseInterface(optionsOf(source, output)),
   },
 };

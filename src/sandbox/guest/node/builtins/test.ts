@@ -38,7 +38,10 @@ export function createTest({ loop, process }: Context) {
   async function call(callbacks: Callback[], context?: object): Promise<void> {
     for (const callback of callbacks) {
       if (callback.length < 2) await callback(context);
-      else await new Promise((resolve, reject) => callback(context, (error: unknown) => (error ? reject(error) : resolve(0))));
+      else
+        await new Promise((resolve, reject) =>
+          callback(context, (error: unknown) => (error ? reject(error) : resolve(0))),
+        );
     }
   }
 
@@ -87,7 +90,12 @@ export function createTest({ loop, process }: Context) {
     process.once('exit', () => {
       counts.cancelled = unfinished;
       if (unfinished) process.exitCode = 1;
-      print(0, [`1..${root.children.length}`, ...Object.entries(counts).map(([name, count]) => `# ${name} ${count}`)].join('\n'));
+      print(
+        0,
+        [`1..${root.children.length}`, ...Object.entries(counts).map(([name, count]) => `# ${name} ${count}`)].join(
+          '\n',
+        ),
+      );
     });
     return new Promise<void>((resolve) => loop.later(resolve)).then(() => call(root.hooks.before));
   }
@@ -106,11 +114,16 @@ export function createTest({ loop, process }: Context) {
     }
     if (parent !== root) return Promise.resolve();
     unfinished++;
-    return (queue = (queue ?? begin()).then(() => run(test, number, 0)).then(() => void unfinished--));
+    return (queue = (queue ?? begin()).then(() => run(test, number, 0)).then(() => {
+unfinished--;
+}));
   }
 
   function declarer(suite: boolean) {
-    const marked = (flags: Flags) => (...args: unknown[]) => add(args, { suite, ...flags });
+    const marked =
+      (flags: Flags) =>
+      (...args: unknown[]) =>
+        add(args, { suite, ...flags });
     return Object.assign(marked({}), { only: marked({}), skip: marked({ skip: true }), todo: marked({ todo: true }) });
   }
 

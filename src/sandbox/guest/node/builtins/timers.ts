@@ -69,7 +69,8 @@ export function createTimers(loop: Loop) {
   }
 
   const delayOf = (ms: unknown) => (Number(ms) >= 1 && Number(ms) < 2 ** 31 ? Math.trunc(Number(ms)) : 1);
-  const clear = (timer?: Timeout | number) => void (timer instanceof Timeout ? timer : numbered.get(Number(timer)))?.close();
+  const clear = (timer?: Timeout | number) =>
+    void (timer instanceof Timeout ? timer : numbered.get(Number(timer)))?.close();
 
   function wait(delay: number | undefined, value?: unknown, { signal, ref }: Options = {}) {
     return new Promise((resolve, reject) => {
@@ -89,7 +90,8 @@ export function createTimers(loop: Loop) {
   };
   const timers = {
     setTimeout: (callback: Callback, ms?: number, ...args: unknown[]) => new Timeout(callback, args, delayOf(ms)),
-    setInterval: (callback: Callback, ms?: number, ...args: unknown[]) => new Timeout(callback, args, delayOf(ms), true),
+    setInterval: (callback: Callback, ms?: number, ...args: unknown[]) =>
+      new Timeout(callback, args, delayOf(ms), true),
     setImmediate: (callback: Callback, ...args: unknown[]) => new Timeout(callback, args),
     clearTimeout: clear,
     clearInterval: clear,

@@ -3,7 +3,8 @@ import querystring from 'querystring-es3';
 import { coded, wrongType } from '../errors.js';
 
 export function fileURLToPath(url: string | URL): string {
-  if (typeof url !== 'string' && !(url instanceof URL)) throw wrongType('path', 'of type string or an instance of URL', url);
+  if (typeof url !== 'string' && !(url instanceof URL))
+    throw wrongType('path', 'of type string or an instance of URL', url);
   const { protocol, pathname } = new URL(url);
   if (protocol !== 'file:') throw coded('ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file', TypeError);
   return decodeURIComponent(pathname);

@@ -6,7 +6,10 @@ import util from 'util';
 export function parseEnv(text: string): Record<string, string> {
   const entries = text.matchAll(/^\s*(?:export\s+)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])(.*?)\2|([^#\r\n]*))/gms);
   return Object.fromEntries(
-    Array.from(entries, ([, name, quote, quoted, bare]) => [name!, quote === '"' ? quoted!.replaceAll('\\n', '\n') : (quoted ?? bare!.trim())]),
+    Array.from(entries, ([, name, quote, quoted, bare]) => [
+      name!,
+      quote === '"' ? quoted!.replaceAll('\\n', '\n') : (quoted ?? bare!.trim()),
+    ]),
   );
 }
 

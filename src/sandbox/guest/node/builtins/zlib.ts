@@ -14,7 +14,17 @@ export function createZlib({ loop, refuse }: Context) {
   const brotli = () => {
     throw refuse('Brotli', 'zlib has gzip and deflate only.');
   };
-  const codecs = { gzip, deflate, deflateRaw, inflate, inflateRaw, gunzip: inflate, unzip: inflate, brotliCompress: brotli, brotliDecompress: brotli };
+  const codecs = {
+    gzip,
+    deflate,
+    deflateRaw,
+    inflate,
+    inflateRaw,
+    gunzip: inflate,
+    unzip: inflate,
+    brotliCompress: brotli,
+    brotliDecompress: brotli,
+  };
   const zlib: Record<string, unknown> = { constants, ...constants };
 
   for (const [name, codec] of Object.entries(codecs as Record<string, Codec>)) {

@@ -22,19 +22,23 @@ type Target = PathLike | number | { fd: number };
 function parseFlags(flags: string | number): number {
   if (typeof flags === 'number') return flags;
   const base = { r: 0, w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND }[flags.replace(/[xs+]/g, '')];
-  if (base === undefined) throw coded('ERR_INVALID_ARG_VALUE', `The argument 'flags' is invalid. Received '${flags}'`, TypeError);
+  if (base === undefined)
+    throw coded('ERR_INVALID_ARG_VALUE', `The argument 'flags' is invalid. Received '${flags}'`, TypeError);
   return base | (flags.includes('+') ? O_RDWR : base && O_WRONLY) | (flags.includes('x') ? O_EXCL : 0);
 }
 
 /** The synchronous calls of `fs` that read and write what is in files, by name or by descriptor. */
 export function contentCalls({ disk, stdin, write }: Context) {
-  const table = new Map<number, Open>(DEVICES.slice(0, 3).map((file, fd) => [fd, { file, flags: O_RDWR, position: 0 }]));
+  const table = new Map<number, Open>(
+    DEVICES.slice(0, 3).map((file, fd) => [fd, { file, flags: O_RDWR, position: 0 }]),
+  );
   let last = 16;
 
   function opened(fd: number, call: string): Open {
     const open = table.get(fd);
     const access = (open?.flags ?? 0) & 3;
-    if (!open || (call === 'read' && access === O_WRONLY) || (call === 'write' && !access)) throw fsError('EBADF', call);
+    if (!open || (call === 'read' && access === O_WRONLY) || (call === 'write' && !access))
+      throw fsError('EBADF', call);
     return open;
   }
 
@@ -141,7 +145,8 @@ export function contentCalls({ disk, stdin, write }: Context) {
     },
     writeSync(fd: number, data: Data, from?: number | Range | null, count?: number | string, at?: Position): number {
       if (typeof data === 'string') return put(fd, Buffer.from(data, count as BufferEncoding), from as Position);
-      const range = typeof from === 'object' && from ? from : { offset: from ?? 0, length: count as number, position: at };
+      const range =
+        typeof from === 'object' && from ? from : { offset: from ?? 0, length: count as number, position: at };
       const { offset = 0, length, position } = range;
       return put(fd, bytesOf(data).subarray(offset, length == null ? undefined : offset + length), position);
     },
@@ -149,7 +154,8 @@ export function contentCalls({ disk, stdin, write }: Context) {
 
   /** A descriptor follows its file to a new name. */
   function moved(from: string, to: string): void {
-    for (const open of table.values()) if (`${open.file}/`.startsWith(`${from}/`)) open.file = to + open.file.slice(from.length);
+    for (const open of table.values())
+      if (`${open.file}/`.startsWith(`${from}/`)) open.file = to + open.file.slice(from.length);
   }
 
   return { calls, moved };

@@ -20,7 +20,12 @@ export function fsError(code: string, syscall: string, path?: string, dest?: str
   const [errno, text] = ERRORS[code] ?? [5, 'i/o error'];
   const places = (path === undefined ? '' : ` '${path}'`) + (dest === undefined ? '' : ` -> '${dest}'`);
   const error = new Error(`${code}: ${text}, ${syscall}${places}`);
-  return Object.assign(error, { errno: -errno, code, syscall }, path !== undefined && { path }, dest !== undefined && { dest });
+  return Object.assign(
+    error,
+    { errno: -errno, code, syscall },
+    path !== undefined && { path },
+    dest !== undefined && { dest },
+  );
 }
 
 /** A file that is being changed in place. `data` has room to grow, and is zero past `size`. */

@@ -10,7 +10,16 @@ import { treeCalls } from './tree.js';
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 /** The methods of a `FileHandle` that are a call on its descriptor. */
-const HANDLE_CALLS = { readFile: 'readFile', writeFile: 'writeFile', appendFile: 'appendFile', stat: 'fstat', truncate: 'ftruncate', sync: 'fsync', datasync: 'fdatasync', chmod: 'fchmod' };
+const HANDLE_CALLS = {
+  readFile: 'readFile',
+  writeFile: 'writeFile',
+  appendFile: 'appendFile',
+  stat: 'fstat',
+  truncate: 'ftruncate',
+  sync: 'fsync',
+  datasync: 'fdatasync',
+  chmod: 'fchmod',
+};
 
 /** Node's `fs`. Its callback and promise forms do the work at once, and answer in a later turn of the loop. */
 export function createFs(context: Context) {
@@ -30,7 +39,8 @@ export function createFs(context: Context) {
         context.loop.later(() => done(error));
       }
     };
-    promised[name] = (...args) => new Promise((resolve, reject) => start(args, (error, result) => (error ? reject(error) : resolve(result))));
+    promised[name] = (...args) =>
+      new Promise((resolve, reject) => start(args, (error, result) => (error ? reject(error) : resolve(result))));
     withCallback[name] = (...args) => {
       const done = (name === 'close' && args.length < 2 ? () => {} : args.pop()) as Callback;
       if (typeof done !== 'function') throw wrongType('cb', 'of type function', done);
@@ -46,7 +56,10 @@ export function createFs(context: Context) {
       closing ??= Promise.resolve();
       return streams.createReadStream('', { ...options, fd });
     };
-    const methods = Object.entries(HANDLE_CALLS).map(([name, call]) => [name, (...args: unknown[]) => promised[call]!(fd, ...args)]);
+    const methods = Object.entries(HANDLE_CALLS).map(([name, call]) => [
+      name,
+      (...args: unknown[]) => promised[call]!(fd, ...args),
+    ]);
     return {
       ...(Object.fromEntries(methods) as object),
       fd,
@@ -56,7 +69,8 @@ export function createFs(context: Context) {
         closing ??= Promise.resolve();
         return streams.createWriteStream('', { ...options, fd });
       },
-      readLines: (options?: object) => createInterface({ input: createReadStream(options) as unknown as NodeJS.ReadableStream }),
+      readLines: (options?: object) =>
+        createInterface({ input: createReadStream(options) as unknown as NodeJS.ReadableStream }),
       read: (...args: unknown[]) => read(fd, ...args),
       write: (...args: unknown[]) => write(fd, ...args),
     };
@@ -73,7 +87,11 @@ export function createFs(context: Context) {
   }
 
   async function writeFile(target: unknown, data: Data | AsyncIterable<Data>, options?: FileOptions | string) {
-    const iterable = typeof data === 'object' && data && !ArrayBuffer.isView(data) && (Symbol.asyncIterator in data || Symbol.iterator in data);
+    const iterable =
+      typeof data === 'object' &&
+      data &&
+      !ArrayBuffer.isView(data) &&
+      (Symbol.asyncIterator in data || Symbol.iterator in data);
     if (!iterable) return promised.writeFile!(target, data, options);
     const chunks = [];
     for await (const chunk of data) chunks.push(bytesOf(chunk, optionsOf(options).encoding));
@@ -99,5 +117,17 @@ export function createFs(context: Context) {
   };
   const open = async (...args: unknown[]) => handleOf((await promised.open!(...args)) as number);
   const promises = { ...promised, open, writeFile, watch, constants };
-  return { ...sync, ...withCallback, ...streams, existsSync, exists, watch, watchFile: watch, promises, constants, Stats, Dirent };
+  return {
+    ...sync,
+    ...withCallback,
+    ...streams,
+    existsSync,
+    exists,
+    watch,
+    watchFile: watch,
+    promises,
+    constants,
+    Stats,
+    Dirent,
+  };
 }

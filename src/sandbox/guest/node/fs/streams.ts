@@ -45,7 +45,10 @@ export function streamCalls({ loop }: Context, fs: ReturnType<typeof contentCall
       },
       destroy(this: FileStream, error: Error | null, done: Done) {
         if (this.fd === undefined || autoClose === false) return done(error);
-        attempt(() => fs.closeSync(this.fd!), (failure) => done(error ?? failure));
+        attempt(
+          () => fs.closeSync(this.fd!),
+          (failure) => done(error ?? failure),
+        );
       },
     };
   }
@@ -67,7 +70,11 @@ export function streamCalls({ loop }: Context, fs: ReturnType<typeof contentCall
       read: (size) =>
         loop.later(() => {
           let chunk: Buffer | null = null;
-          if (!base.destroyed) attempt(() => (chunk = read(size)), (error) => (error ? base.destroy(error) : base.push(chunk)));
+          if (!base.destroyed)
+            attempt(
+              () => (chunk = read(size)),
+              (error) => (error ? base.destroy(error) : base.push(chunk)),
+            );
         }),
     });
     const stream = Object.assign(base as FileStream, { path: name, bytesRead: 0, close: () => void base.destroy() });
@@ -85,7 +92,7 @@ export function streamCalls({ loop }: Context, fs: ReturnType<typeof contentCall
         attempt(() => (stream.bytesWritten += fs.writeSync(stream.fd!, chunk, 0, chunk.length, position)), done);
       },
     });
-    const close = (done?: () => void) => void (base.closed ? done?.() : base.end().once('close', () => done?.()));
+    const close = (done?: () => void) => (base.closed ? done?.() : base.end().once('close', () => done?.()));
     const stream = Object.assign(base as FileStream, { path: name, bytesWritten: 0, close });
     return stream;
   }

@@ -17,7 +17,9 @@ type ListOptions = { withFileTypes?: boolean; recursive?: boolean };
 export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: string) => void) {
   const isDirectory = (file: string) => existing(disk, file).type === 'directory';
   const mustExist = (call: string) => (name: PathLike) =>
-    syscall(call, [name], (file) => void (DEVICES.includes(file) || existing(disk, file)));
+    syscall(call, [name], (file) => {
+if (!DEVICES.includes(file)) existing(disk, file);
+});
 
   const stat = (call: string) => (name: PathLike, options?: { throwIfNoEntry?: boolean }) =>
     syscall(call, [name], (file) => {
@@ -39,7 +41,9 @@ export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: s
       const found = disk.stat(file);
       if (found && !(options?.recursive && found.type === 'directory')) fail('EEXIST');
       if (options?.recursive) return makeAll(file);
-      return isDirectory(path.dirname(file)) ? void disk.mkdir(file) : fail('ENOTDIR');
+      if (!isDirectory(path.dirname(file))) fail('ENOTDIR');
+disk.mkdir(file);
+return undefined;
     });
   }
 
@@ -58,7 +62,9 @@ export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: s
         for (const child of disk.list(path.resolve(root, folder)).toSorted()) {
           const relative = path.join(folder, child);
           const type = withFileTypes || recursive ? existing(disk, path.join(root, relative)).type : 'file';
-          found.push(withFileTypes ? new Dirent(type, child, folder ? path.join(given(name), folder) : given(name)) : relative);
+          found.push(
+            withFileTypes ? new Dirent(type, child, folder ? path.join(given(name), folder) : given(name)) : relative,
+          );
           if (recursive && type === 'directory') folders.push(relative);
         }
       }
@@ -78,13 +84,15 @@ export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: s
     const { recursive, force = true, errorOnExist, filter } = options;
     if (filter && !filter(given(from), given(to))) return;
     const [source, target] = [path.resolve(given(from)), path.resolve(given(to))];
-    if (`${target}/`.startsWith(`${source}/`)) throw coded('ERR_FS_CP_EINVAL', `Cannot copy ${source} into itself: ${target}`);
+    if (`${target}/`.startsWith(`${source}/`))
+      throw coded('ERR_FS_CP_EINVAL', `Cannot copy ${source} into itself: ${target}`);
     if (!syscall('lstat', [from], isDirectory)) {
       mkdirSync(path.dirname(target), { recursive: true });
       if (force || errorOnExist || !disk.stat(target)) copyFileSync(from, to, force ? 0 : constants.COPYFILE_EXCL);
       return;
     }
-    if (!recursive) throw coded('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${given(from)}`);
+    if (!recursive)
+      throw coded('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${given(from)}`);
     mkdirSync(to, { recursive });
     for (const name of disk.list(source)) cpSync(path.join(given(from), name), path.join(given(to), name), options);
   }
@@ -113,7 +121,8 @@ export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: s
     symlinkSync: noLinks,
     linkSync: noLinks,
     readlinkSync: (name: PathLike) => syscall('readlink', [name], (file) => existing(disk, file) && fail('EINVAL')),
-    unlinkSync: (name: PathLike) => syscall('unlink', [name], (file) => (isDirectory(file) ? fail('EISDIR') : disk.remove(file))),
+    unlinkSync: (name: PathLike) =>
+      syscall('unlink', [name], (file) => (isDirectory(file) ? fail('EISDIR') : disk.remove(file))),
     mkdtempSync(prefix: string): string {
       const name = prefix + crypto.getRandomValues(new Uint32Array(1))[0]!.toString(36).padStart(6, '0').slice(-6);
       mkdirSync(name);

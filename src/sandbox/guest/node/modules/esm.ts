@@ -87,7 +87,11 @@ export function rewriteModule(source: string, file: string): Esm {
     if (node.type === 'ImportDeclaration') {
       for (const item of node.specifiers) {
         const imported =
-          item.type === 'ImportSpecifier' ? nameOf(item.imported) : item.type === 'ImportDefaultSpecifier' ? 'default' : '*';
+          item.type === 'ImportSpecifier'
+            ? nameOf(item.imported)
+            : item.type === 'ImportDefaultSpecifier'
+              ? 'default'
+              : '*';
         esm.imports.push({ from: from!, imported, name: item.local.name });
       }
     } else if (node.type === 'ExportAllDeclaration') {
@@ -106,7 +110,10 @@ export function rewriteModule(source: string, file: string): Esm {
       const keywords = /export(?:\s|\/\*.*?\*\/|\/\/[^\n]*)+default/sy;
       keywords.lastIndex = start;
       keywords.test(source);
-      edits.push({ start, end: keywords.lastIndex, text: name ? ';' : `const ${DEFAULT} =` }, { start: end, end, text: ';' });
+      edits.push(
+        { start, end: keywords.lastIndex, text: name ? ';' : `const ${DEFAULT} =` },
+        { start: end, end, text: ';' },
+      );
       esm.exports.push(['default', name || DEFAULT]);
       esm.constants.add(name || DEFAULT);
     } else declare(node);

@@ -24,7 +24,8 @@ export function foreign(load: () => unknown, named: boolean): Importable {
     const exports = load() as Namespace;
     const made = emptyNamespace();
     if (named && Object(exports) === exports)
-      for (const name of Object.keys(exports)) Object.defineProperty(made, name, { get: () => exports[name], enumerable: true, configurable: true });
+      for (const name of Object.keys(exports))
+        Object.defineProperty(made, name, { get: () => exports[name], enumerable: true, configurable: true });
     return Object.defineProperty(made, 'default', { value: exports, enumerable: true });
   };
   return {
@@ -89,7 +90,10 @@ export class EsModule implements Importable {
     if (local && constants.has(local)) return true;
     const link = local ? imports.find((link) => link.name === local) : reexports.find((link) => link.name === name);
     if (link) return this.#isSettled(link);
-    return !local && stars.map((from) => this.#sources.get(from)!).some((source) => source.provides(name) && source.settled(name));
+    return (
+      !local &&
+      stars.map((from) => this.#sources.get(from)!).some((source) => source.provides(name) && source.settled(name))
+    );
   }
 
   run(ancestors = new Set<Importable>()): Promise<void> | undefined {
@@ -99,7 +103,9 @@ export class EsModule implements Importable {
       try {
         ancestors.add(this);
         const waits = [...this.#sources.values()].flatMap((source) => source.run(ancestors) ?? []);
-        this.#outcome = { pending: waits.length > 0 ? Promise.all(waits).then(() => this.#execute()) : this.#execute() };
+        this.#outcome = {
+          pending: waits.length > 0 ? Promise.all(waits).then(() => this.#execute()) : this.#execute(),
+        };
       } catch (error) {
         this.#outcome = { error };
       } finally {
@@ -127,11 +133,14 @@ export class EsModule implements Importable {
     const { imports, reexports, stars, exports, body, awaits } = this.#esm;
     for (const { from, imported } of [...imports, ...reexports]) {
       if (imported !== '*' && !this.#sources.get(from)!.provides(imported))
-        throw new SyntaxError(`The requested module '${from}' does not provide an export named '${imported}' (in ${this.#around.url})`);
+        throw new SyntaxError(
+          `The requested module '${from}' does not provide an export named '${imported}' (in ${this.#around.url})`,
+        );
     }
     for (const from of stars) {
       for (const name of Object.keys(this.#sources.get(from)!.namespace))
-        if (name !== 'default' && !(name in this.namespace)) this.#expose(name, () => this.#read({ from, imported: name, name }));
+        if (name !== 'default' && !(name in this.namespace))
+          this.#expose(name, () => this.#read({ from, imported: name, name }));
     }
 
     // `with` keeps a binding live, but slows every global in its reach, so it holds only what can still change.
@@ -148,7 +157,8 @@ export class EsModule implements Importable {
     const main = (evaluate(`${head}${body}\n}})`, this.#around.url) as Compiled)(fixed, live);
     const running = main((shared) => (this.#getters = shared));
     if (running) return running.then(() => this.#finish());
-    return void this.#finish();
+    this.#finish();
+return undefined;
   }
 
   #finish(): void {

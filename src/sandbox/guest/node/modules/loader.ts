@@ -85,7 +85,8 @@ export class Modules {
     const scope = { ...this.#commonScope(module), __filename: name, __dirname: '.', [IMPORT]: this.#importer(file) };
     if (!print) return void code.call(globalThis, ...Object.values(scope));
     Object.assign(globalThis, scope);
-    return void console.log(evaluate(rewriteScript(source, name), name));
+    console.log(evaluate(rewriteScript(source, name), name));
+return undefined;
   }
 
   requireFrom(from: string, parent?: Module): Require {
@@ -95,18 +96,25 @@ export class Modules {
       if (typeof specifier !== 'string') throw wrongType('id', 'of type string', specifier);
       return this.#builtins.has(specifier) ? this.#builtins.load(specifier) : this.#require(resolve(specifier), parent);
     };
-    return Object.defineProperty(Object.assign(require, { resolve, cache: this.#cache }), 'main', { get: () => this.#main });
+    return Object.defineProperty(Object.assign(require, { resolve, cache: this.#cache }), 'main', {
+      get: () => this.#main,
+    });
   }
 
   #read(file: string): string {
-    if (file.endsWith('.node')) throw this.#context.refuse(`The native addon ${file}`, 'only JavaScript and WebAssembly run.');
+    if (file.endsWith('.node'))
+      throw this.#context.refuse(`The native addon ${file}`, 'only JavaScript and WebAssembly run.');
     return decode(this.#context.disk.read(file));
   }
 
   #compileFile(file: string): Callback | Esm {
     const text = this.#read(file).replace(/^#!/, '//');
     const typed = TYPESCRIPT.test(file);
-    const type = /\.m[jt]s$/.test(file) ? 'module' : /\.c[jt]s$/.test(file) ? 'commonjs' : this.#resolver.scope(file)?.manifest.type;
+    const type = /\.m[jt]s$/.test(file)
+      ? 'module'
+      : /\.c[jt]s$/.test(file)
+        ? 'commonjs'
+        : this.#resolver.scope(file)?.manifest.type;
     // TypeScript may use `import` whatever its package says.
     return this.#compile(typed ? stripTypes(text, file) : text, file, typed && type === 'commonjs' ? undefined : type);
   }
@@ -132,7 +140,15 @@ export class Modules {
 
   #module(file: string, parent: Module | null | undefined): Module {
     const id = file === this.#mainFile ? '.' : file;
-    const module = { id, path: path.dirname(file), exports: {}, filename: file, loaded: false, children: [], paths: [] };
+    const module = {
+      id,
+      path: path.dirname(file),
+      exports: {},
+      filename: file,
+      loaded: false,
+      children: [],
+      paths: [],
+    };
     const made = Object.defineProperty(module, 'parent', { value: parent }) as unknown as Module;
     Object.defineProperty(made, 'require', { value: this.requireFrom(file, made), writable: true });
     if (file === this.#mainFile) this.#main ??= made;
@@ -162,7 +178,11 @@ export class Modules {
     if (file.endsWith('.json')) {
       const text = this.#read(file);
       try {
-        return this.#runScript(file, (_exports, _require, module) => ((module as Module).exports = JSON.parse(text)), parent);
+        return this.#runScript(
+          file,
+          (_exports, _require, module) => ((module as Module).exports = JSON.parse(text)),
+          parent,
+        );
       } catch (error) {
         throw new SyntaxError(`${file}: ${(error as Error).message}`);
       }
@@ -172,7 +192,10 @@ export class Modules {
     if (typeof code === 'function') return this.#runScript(file, code, parent);
     const module = (code instanceof EsModule ? code : this.#register(file, code)).link();
     if (!module.run()) return module.namespace;
-    throw coded('ERR_REQUIRE_ASYNC_MODULE', `require() cannot be used on ${file}, which has top-level await. Use import().`);
+    throw coded(
+      'ERR_REQUIRE_ASYNC_MODULE',
+      `require() cannot be used on ${file}, which has top-level await. Use import().`,
+    );
   }
 
   #register(file: string, esm: Esm, suffix = ''): EsModule {
@@ -212,7 +235,9 @@ export class Modules {
     };
     const resolve = (specifier: string) => {
       if (this.#builtins.has(specifier)) return specifier.replace(/^(node:)?/, 'node:');
-      return /^[./]/.test(specifier) ? new URL(specifier, url).href : pathToFileURL(this.#resolver.resolve(specifier, file, 'import')).href;
+      return /^[./]/.test(specifier)
+        ? new URL(specifier, url).href
+        : pathToFileURL(this.#resolver.resolve(specifier, file, 'import')).href;
     };
     const url = pathToFileURL(file).href;
     const meta = { dirname: path.dirname(file), filename: file, main: file === this.#mainFile, resolve, url };

@@ -7,13 +7,14 @@ import type { Disk } from '../fs/disk.js';
 
 export const TYPESCRIPT = /\.[cm]?tsx?$/;
 const EXTENSIONS = ['.js', '.json', '.node', '.ts', '.tsx'];
-const NO_NPM = 'npm packages cannot be installed in this sandbox, so the script cannot run without a copy in node_modules.';
+const NO_NPM =
+  'npm packages cannot be installed in this sandbox, so the script cannot run without a copy in node_modules.';
 
 type Manifest = Package & { type?: string; main?: string };
 export type Mode = 'require' | 'import';
 
 function* upFrom(directory: string): Generator<string> {
-  for (yield directory; directory !== '/'; ) yield (directory = path.dirname(directory));
+  for (yield directory; directory !== '/';) yield (directory = path.dirname(directory));
 }
 
 /** Node's rules for finding a module, with those that TypeScript runners add. */
@@ -41,7 +42,8 @@ export class Resolver {
     const found = local ? this.#local(specifier, from, mode) : this.#package(specifier, from, mode);
     if (found) return found;
     const note = local ? '' : `\n${NO_NPM}`;
-    if (mode === 'require') throw coded('MODULE_NOT_FOUND', `Cannot find module '${specifier}'\nRequire stack:\n- ${from}${note}`);
+    if (mode === 'require')
+      throw coded('MODULE_NOT_FOUND', `Cannot find module '${specifier}'\nRequire stack:\n- ${from}${note}`);
     const what = local ? `module '${path.resolve(path.dirname(from), specifier)}'` : `package '${specifier}'`;
     throw coded('ERR_MODULE_NOT_FOUND', `Cannot find ${what} imported from ${from}${note}`);
   }
@@ -75,9 +77,13 @@ export class Resolver {
   }
 
   #local(specifier: string, from: string, mode: Mode): string | undefined {
-    const name = mode === 'require' ? specifier : fileURLToPath(new URL(specifier, `file://${from.replace(/[%#?]/g, encodeURIComponent)}`));
+    const name =
+      mode === 'require'
+        ? specifier
+        : fileURLToPath(new URL(specifier, `file://${from.replace(/[%#?]/g, encodeURIComponent)}`));
     const target = path.resolve(path.dirname(from), name);
-    if (mode === 'require' && /(^|\/)\.{0,2}$/.test(specifier)) return this.#file(path.join(target, 'index')) ?? this.complete(target);
+    if (mode === 'require' && /(^|\/)\.{0,2}$/.test(specifier))
+      return this.#file(path.join(target, 'index')) ?? this.complete(target);
     return mode === 'require' || TYPESCRIPT.test(from) ? this.complete(target) : [target].find(this.#isFile);
   }
 
@@ -98,7 +104,9 @@ export class Resolver {
     for (const directory of upFrom(path.dirname(from))) {
       const root = path.join(directory, 'node_modules', name);
       const manifest = this.#manifest(root);
-      const found = manifest?.exports ? mapped(exports, root, manifest, `.${rest}`) : this.complete(path.resolve(root + rest));
+      const found = manifest?.exports
+        ? mapped(exports, root, manifest, `.${rest}`)
+        : this.complete(path.resolve(root + rest));
       if (found) return found;
     }
     return undefined;

@@ -11,7 +11,13 @@ export interface Edit {
 export function located(error: unknown, file: string, source: string, firstColumn = 0): unknown {
   const { loc, message } = error as { loc?: { line: number; column: number }; message: string };
   if (!loc) return error;
-  return syntaxError(message.replace(/ \(\d+:\d+\)$/, ''), file, source, loc.line, Math.max(0, loc.column - firstColumn));
+  return syntaxError(
+    message.replace(/ \(\d+:\d+\)$/, ''),
+    file,
+    source,
+    loc.line,
+    Math.max(0, loc.column - firstColumn),
+  );
 }
 
 export function parseSource(source: string, file: string, options: Partial<Options>): Program {
@@ -55,5 +61,7 @@ export function boundNames(pattern: Pattern | null): string[] {
 /** Evaluates code in the global scope, under a name for stack traces. */
 export function evaluate(code: string, name: string): unknown {
   // oxlint-disable-next-line no-eval -- running the guest's code is the job
-  return (0, eval)(`${code}\n//# sourceURL=${name.replace(/[\s'"]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}`);
+  return (0, eval)(
+    `${code}\n//# sourceURL=${name.replace(/[\s'"]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}`,
+  );
 }
