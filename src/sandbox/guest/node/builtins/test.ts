@@ -114,9 +114,11 @@ export function createTest({ loop, process }: Context) {
     }
     if (parent !== root) return Promise.resolve();
     unfinished++;
-    return (queue = (queue ?? begin()).then(() => run(test, number, 0)).then(() => {
-unfinished--;
-}));
+    return (queue = (queue ?? begin())
+      .then(() => run(test, number, 0))
+      .then(() => {
+        unfinished--;
+      }));
   }
 
   function declarer(suite: boolean) {

@@ -18,8 +18,8 @@ export function treeCalls({ disk, refuse }: Context, moved: (from: string, to: s
   const isDirectory = (file: string) => existing(disk, file).type === 'directory';
   const mustExist = (call: string) => (name: PathLike) =>
     syscall(call, [name], (file) => {
-if (!DEVICES.includes(file)) existing(disk, file);
-});
+      if (!DEVICES.includes(file)) existing(disk, file);
+    });
 
   const stat = (call: string) => (name: PathLike, options?: { throwIfNoEntry?: boolean }) =>
     syscall(call, [name], (file) => {
@@ -42,8 +42,8 @@ if (!DEVICES.includes(file)) existing(disk, file);
       if (found && !(options?.recursive && found.type === 'directory')) fail('EEXIST');
       if (options?.recursive) return makeAll(file);
       if (!isDirectory(path.dirname(file))) fail('ENOTDIR');
-disk.mkdir(file);
-return undefined;
+      disk.mkdir(file);
+      return undefined;
     });
   }
 

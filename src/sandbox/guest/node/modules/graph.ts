@@ -158,7 +158,7 @@ export class EsModule implements Importable {
     const running = main((shared) => (this.#getters = shared));
     if (running) return running.then(() => this.#finish());
     this.#finish();
-return undefined;
+    return undefined;
   }
 
   #finish(): void {

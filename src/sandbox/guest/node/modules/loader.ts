@@ -86,7 +86,7 @@ export class Modules {
     if (!print) return void code.call(globalThis, ...Object.values(scope));
     Object.assign(globalThis, scope);
     console.log(evaluate(rewriteScript(source, name), name));
-return undefined;
+    return undefined;
   }
 
   requireFrom(from: string, parent?: Module): Require {
