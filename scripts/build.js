@@ -12,14 +12,18 @@ process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** Resolves `asset:<name>` to the text of `dist/assets/<name>.js`. */
+const chunks = readdirSync('src/worker/chunks').map((file) => basename(file, '.ts'));
+
+/** Resolves `asset:<name>` to the text of `dist/assets/<name>.js`, and `asset:sources` to a loader for each. */
 const assetText = {
   name: 'asset-text',
   resolveId: (id) => (id.startsWith('asset:') ? `\0asset/${id.slice(6)}` : undefined),
-  load: (id) =>
-    id.startsWith('\0asset/')
-      ? `export default ${JSON.stringify(readFileSync(`dist/assets/${basename(id)}.js`, 'utf8'))}`
-      : undefined,
+  load(id) {
+    if (id === '\0asset/sources')
+      return `export default { ${['worker', ...chunks].map((name) => `'${name}': () => import('asset:${name}')`).join()} }`;
+    if (id.startsWith('\0asset/'))
+      return `export default ${JSON.stringify(readFileSync(`dist/assets/${basename(id)}.js`, 'utf8'))}`;
+  },
 };
 
 function bundle(outDir, input, { format = 'es', minify = true, node = false, external = [] } = {}) {
@@ -48,9 +52,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
 
 await Promise.all([
   bundle('dist/assets', { worker: 'src/worker/index.ts' }, { format: 'iife' }),
-  ...readdirSync('src/worker/chunks').map((file) =>
-    bundle('dist/assets', { [basename(file, '.ts')]: `src/worker/chunks/${file}` }),
-  ),
+  ...chunks.map((name) => bundle('dist/assets', { [name]: `src/worker/chunks/${name}.ts` })),
 ]);
 copyFileSync('src/page/sandbox.html', 'dist/assets/sandbox.html');
 

@@ -18,6 +18,9 @@ export interface Question {
   check?: (input: ToolInput) => Promise<string | undefined>;
 }
 
+/** Says what is wrong with an edit of a call that is not waiting now. */
+type Check = (tool: string, input: ToolInput) => Promise<string | undefined> | undefined;
+
 const LAPSED: Decision = { type: 'reject', message: 'The call was ended before the user decided.' };
 
 /** The same for the same call, however the model orders its keys. */
@@ -33,9 +36,11 @@ export function callFingerprint({ tool, input }: Pick<Approval, 'tool' | 'input'
 export class Approvals {
   readonly #root: Journal;
   readonly #emit: (event: AgentEvent) => void;
+  readonly #check: Check;
   readonly #waiting = new Map<string, Question & { answer: Deferred<Decision> }>();
 
-  constructor(root: Journal, emit: (event: AgentEvent) => void) {
+  constructor(root: Journal, emit: (event: AgentEvent) => void, check: Check) {
+    this.#check = check;
     this.#root = root;
     this.#emit = emit;
   }
@@ -66,7 +71,7 @@ export class Approvals {
     }
   }
 
-  /** Closes the approvals of a subagent that was cancelled, and of those beneath it. */
+  /** Closes the approvals of a subagent that has ended, and of those beneath it. */
   async withdraw(taskId: string): Promise<void> {
     for (const { key, approval, decision: made } of this.#root.state.asks) {
       if (made || !approval.callId.startsWith(`${taskId}/`)) continue;
@@ -90,7 +95,9 @@ export class Approvals {
       );
     }
     const { key, approval, covers = approval.tool } = question;
-    const fault = decision.type === 'edit' && (await question.check?.(decision.input));
+    const fault =
+      decision.type === 'edit' &&
+      (await (question.check?.(decision.input) ?? this.#check(approval.tool, decision.input)));
     if (fault) throw new AgentError('invalid_input', `The edited input is not valid for ${approval.tool}. ${fault}`);
     const always = decision.type === 'approve' && decision.always;
     await this.#root.post({

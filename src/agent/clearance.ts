@@ -2,6 +2,7 @@ import { isWithin } from '../fs/path.js';
 import { denied, expand, type Access, type Mode } from '../fs/permissions.js';
 import { abortable } from '../protocol/async.js';
 import type { ToolInput } from '../protocol/content.js';
+import type { Ask } from '../protocol/entries.js';
 import { messageOf } from '../protocol/errors.js';
 import { callFingerprint, type Question } from './approvals.js';
 import { publicId, type Session } from './session.js';
@@ -41,8 +42,18 @@ export function modeOf(session: Session, access: Access, waived: boolean): Mode 
   return session.profile.policy(access) ?? (!waived && defaultReason(session, access) ? 'ask' : 'allow');
 }
 
-export function reasonFor(session: Session, access: Access): string {
-  return defaultReason(session, access) ?? `This site asks before the agent ${access.operation}s ${access.path}.`;
+/** Names the protected areas that the accesses touch. Approving with `always` covers those areas, and no others. */
+export function reasonFor(session: Session, accesses: Access[]): string {
+  const reasons = accesses.map((access) => {
+    const rule = session.profile.policy.askingRule(access);
+    return rule ? `This site asks before the agent ${access.operation}s ${rule}.` : defaultReason(session, access);
+  });
+  return [...new Set(reasons)].join(' ');
+}
+
+/** What is wrong with an input, or undefined. */
+export function checkInput({ run }: Session, tool: Tool, input: ToolInput): Promise<string | undefined> {
+  return tool.check ? tool.check(input) : run.validate(tool.spec.input_schema, input);
 }
 
 /** Puts a question to the user, unless they have answered its like: with `always`, or by rejecting the very same call. */
@@ -66,8 +77,7 @@ export async function clear(
   const { name } = tool.spec;
   const callId = publicId(session, call.id);
   const key = `${parentCallId ? session.journal.id : ''}/${call.key}`;
-  const check = async (input: ToolInput) =>
-    tool.check ? tool.check(input) : run.validate(tool.spec.input_schema, input);
+  const check = (input: ToolInput) => checkInput(session, tool, input);
   const rule = Object.hasOwn(run.interruptOn, name) ? run.interruptOn[name] : undefined;
 
   async function validate(input: ToolInput): Promise<ToolInput> {
@@ -95,21 +105,24 @@ export async function clear(
     return (await Promise.all(found)).flat();
   }
 
-  // After a reload, the call is what the user was shown, whatever the hook and the rules would say now.
-  let approval = run.root.state.asks.find((ask) => ask.key === key)?.approval;
+  const interrupts = async (input: ToolInput) =>
+    typeof rule === 'function' ? rule(input, { signal }).catch(blocked) : rule;
+
+  // After a reload the site can still deny the call, but its input stays what the user was shown.
+  let input = await hook(await validate(call.input));
+  const interrupt = await interrupts(input);
+  let { approval, covers }: Partial<Ask> = run.root.state.asks.find((ask) => ask.key === key) ?? {};
   if (!approval) {
-    const input = await hook(await validate(call.input));
-    const interrupt = typeof rule === 'function' ? await rule(input, { signal }).catch(blocked) : rule;
-    const [access] = await asking(input, interrupt === false);
+    const guarded = reasonFor(session, await asking(input, interrupt === false));
     const reason =
-      (access && reasonFor(session, access)) ??
-      (interrupt === false && !tool.question ? undefined : tool.asks?.(input, session)) ??
-      (interrupt ? 'This site asks before each use of this tool.' : undefined);
+      guarded ||
+      (interrupt === false && !tool.question ? undefined : tool.asks?.(input, session)) ||
+      (interrupt && 'This site asks before each use of this tool.');
     if (!reason) return { input, approved: await asking(input, false) };
     approval = { callId, tool: name, input, reason, ...(parentCallId && { parentCallId }) };
+    covers = guarded ? `${name}:${guarded}` : tool.question ? `question:${key}` : tool.covers?.(input);
   }
 
-  const covers = tool.question ? `question:${key}` : tool.covers?.(approval.input);
   const decision = await askUser(
     session,
     { key, approval, covers, check, fleeting: call.nested },
@@ -127,7 +140,8 @@ export async function clear(
       };
     default: {
       const edited = decision.type === 'edit';
-      const input = edited ? await hook(await validate(decision.input)) : await validate(approval.input);
+      input = edited ? await hook(await validate(decision.input)) : await validate(approval.input);
+      if (edited) await interrupts(input);
       return { input, edited, approved: await asking(input, false) };
     }
   }

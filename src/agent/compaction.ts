@@ -1,10 +1,10 @@
 import { textBlock, textOf, type Block, type ModelRequest, type Turn } from '../protocol/content.js';
 import type { Carried } from '../protocol/entries.js';
 import { AgentError, toFailure } from '../protocol/errors.js';
-import { head, tail } from '../protocol/text.js';
+import { guessTokens, head, tail } from '../protocol/text.js';
 import { ask, spend } from './ask.js';
 import { notice, startEpoch } from './epoch.js';
-import { contextTokens, guessTokens, threshold, weigh } from './measure.js';
+import { contextTokens, threshold, weigh } from './measure.js';
 import { saveAside } from './offload.js';
 import type { Session } from './session.js';
 
@@ -18,18 +18,18 @@ const INSTRUCTION = notice(
  */
 export async function compact(session: Session, overflows: number): Promise<void> {
   const { journal, run, emit } = session;
-  const { messages } = journal.state;
+  const { messages, epoch } = journal.state;
   const size = contextTokens(session);
   // After an overflow, the window is evidently no larger than this.
   const room = Math.min(threshold(session), overflows ? size / overflows : Infinity);
-  const cut = overflows > 1 ? messages.length : findCut(messages, room);
+  const cut = overflows > 1 ? messages.length : findCut(messages, room - weigh(messages.slice(0, 1)).tokens);
   emit({ type: 'compaction', phase: 'start' });
   try {
     const history = flatten(messages);
     const summary = await summarise(session, requests(session, history, cut, size, overflows > 0));
-    const path = await saveAside(run.files, 'history', history);
+    const path = await saveAside(run.files, `${session.profile.scratch}/history`, history);
     const kept = messages.slice(cut);
-    const { content, skills } = carryOver(journal.state, flatten(kept), room);
+    const { content, skills } = carryOver(journal.state, kept, room - guessTokens(JSON.stringify(epoch)));
     const opening = notice(`This conversation was summarised to make room. The full text is in ${path}.\n\n${summary}`);
     await startEpoch(session, [{ role: 'user', content: [opening, ...content].map(textBlock) }, ...kept], { skills });
   } catch (error) {
@@ -108,13 +108,13 @@ async function summarise(session: Session, ways: Iterable<ModelRequest>): Promis
 }
 
 /** What a summary must not paraphrase, less what the kept rounds hold already. */
-function carryOver(state: Carried, kept: string, room: number): { content: string[]; skills: Carried['skills'] } {
+function carryOver(state: Carried, kept: Turn[], room: number): { content: string[]; skills: Carried['skills'] } {
   const { todos, tasks, request } = state;
   // Skills that would fill the new epoch by themselves give way, oldest first. The latest stays if it can fit at all.
   let tokens = 0;
   const fitting = state.skills
     .toReversed()
-    .filter(({ text }, index) => (tokens += guessTokens(text)) < room * (index ? 0.5 : 0.9));
+    .filter(({ text }, index) => (tokens += guessTokens(text)) < room * (index ? 0.5 : 1));
   const skills = state.skills.filter((skill) => fitting.includes(skill));
   const dropped = state.skills.filter((skill) => !fitting.includes(skill)).map(({ name }) => name);
   const notes = [
@@ -123,14 +123,19 @@ function carryOver(state: Carried, kept: string, room: number): { content: strin
     tasks.length &&
       `Subagents still at work:\n${tasks.map(({ id, description }) => `- ${id}: ${head(description, 200)}`).join('\n')}`,
   ].filter(Boolean);
-  const missing = (text: string) => text.trim() && !kept.includes(text);
-  const asked = request.filter(missing);
+  // What the kept rounds hold, or the inbox is about to deliver, must not be said twice.
+  const said = [...kept.filter(({ role }) => role === 'user').flatMap(({ content }) => content), ...state.inbox];
+  const present = new Set(said.map((block) => textOf(block.type === 'tool_result' ? block.content : [block])));
+  const missing = (text: string) => text.trim() && !present.has(text);
+  const asked = [...new Set(request)].filter(missing);
   return {
     skills,
     content: [
       ...skills.map(({ text }) => text).filter(missing),
       ...(notes.length ? [notice(notes.join('\n\n'))] : []),
-      ...(asked.length ? [notice("The user's current request follows."), ...asked] : []),
+      ...(asked.length
+        ? [notice('The user began the current request with these words. Later ones outrank them.'), ...asked]
+        : []),
     ],
   };
 }

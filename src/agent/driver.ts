@@ -5,11 +5,12 @@ import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { RunResult, ThreadState } from '../protocol/thread.js';
 import { Approvals } from './approvals.js';
-import { notice } from './epoch.js';
+import { TASKS_STOPPED } from './background.js';
+import { checkInput } from './clearance.js';
 import { closeCalls } from './gate.js';
 import type { Journal } from './journal.js';
 import { runLoop } from './loop.js';
-import type { Session } from './session.js';
+import type { Run, Session } from './session.js';
 import { summarise } from './state.js';
 import type { Prepared, Workplace } from './threads.js';
 import { toMessage } from './transcript.js';
@@ -31,9 +32,18 @@ export class Driver {
   constructor({ profile, surroundings, publish }: Workplace, journal: Journal) {
     const emit = (event: AgentEvent) => publish({ thread: journal.id, runs: this.#runs, events: [event] });
     this.journal = journal;
-    this.approvals = new Approvals(journal, emit);
+    this.approvals = new Approvals(journal, emit, (name, input) => {
+      const tool = profile.tools.get(name);
+      return tool && checkInput(this.#session, tool, input);
+    });
     this.#publish = publish;
-    const run = { ...surroundings(journal.id), root: journal, approvals: this.approvals, working: [] };
+    const run = {
+      ...surroundings(journal.id),
+      root: journal,
+      approvals: this.approvals,
+      working: [],
+      acting: new Map(),
+    };
     this.#session = { run, profile, journal, emit, signal: this.#abort.signal, depth: 0, background: new Map() };
   }
 
@@ -47,7 +57,11 @@ export class Driver {
   }
 
   /** Stores the message, if there is one, and starts the run unless it is under way. */
-  async join(runId: number, message?: Prepared): Promise<{ result: Promise<RunResult> }> {
+  async join(
+    runId: number,
+    message?: Prepared,
+    checkOutput?: Run['checkOutput'],
+  ): Promise<{ result: Promise<RunResult> }> {
     const { journal } = this;
     const { emit, run } = this.#session;
     const joining = this.running;
@@ -55,14 +69,14 @@ export class Driver {
     if (!message && (!journal.last || ending?.status === 'done'))
       return { result: Promise.resolve(this.#resultOfEnding()) };
 
+    run.checkOutput = checkOutput ?? run.checkOutput;
     this.#runs = [...this.#runs, runId];
     if (joining && !message) {
       const events = this.approvals.raised().map((approval): AgentEvent => ({ type: 'approval', ...approval }));
       this.#publish({ thread: journal.id, runs: [runId], events, runsOnly: true });
     }
     if (message) {
-      const { entry, again, checkOutput } = message;
-      if (entry.format) run.checkOutput = checkOutput;
+      const { entry, again } = message;
       const { skill } = entry.effects ?? {};
       if (
         again &&
@@ -103,7 +117,7 @@ export class Driver {
       if (journal.state.tasks.length && ending.status !== 'limit') {
         journal.add({
           type: 'note',
-          content: [textBlock(notice('Your background subagents were stopped before they finished.'))],
+          content: [textBlock(TASKS_STOPPED)],
         });
       }
       journal.add({ type: 'end', ending });

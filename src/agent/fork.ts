@@ -4,6 +4,7 @@ import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Database } from '../store/database.js';
 import { appendEntries, readEntries, readRecord } from '../store/logs.js';
+import { TASKS_STOPPED } from './background.js';
 import { apply, emptyState, summarise } from './state.js';
 import { restOfRound, seqOf, toMessage } from './transcript.js';
 
@@ -32,6 +33,7 @@ export async function fork(
   for (const { block, result } of state.calls) {
     if (!result) add({ type: 'result', callId: block.id, content: [textBlock(NOT_HERE)], isError: true });
   }
+  if (state.tasks.length) add({ type: 'note', content: [textBlock(TASKS_STOPPED)] });
   add({ type: 'fork' });
   const answered = state.reply?.stop === 'end_turn' && !state.inbox.length;
   if (!state.ending) add({ type: 'end', ending: { status: answered ? 'done' : 'stopped' } });

@@ -5,6 +5,7 @@ import { messageOf } from '../protocol/errors.js';
 import { launchTasks } from './background.js';
 import { clear, type Call } from './clearance.js';
 import { offload } from './offload.js';
+import { Pause } from './pause.js';
 import { publicId, roomFor, type Session } from './session.js';
 import type { OpenCall } from './state.js';
 import { openContext, type Store } from './tool-context.js';
@@ -26,7 +27,9 @@ export async function runCalls(session: Session): Promise<void> {
     if (session.profile.tools.get(call.block.name)?.kind === 'write') {
       await allFinished(together);
       together = [];
-      await settle(session, call, room);
+      const id = publicId(session, call.block.id);
+      const settled: Promise<void> = settle(session, call, room, () => session.run.acting.set(id, settled));
+      await settled.finally(() => session.run.acting.delete(id));
     } else together.push(settle(session, call, room));
   }
   await allFinished(together);
@@ -50,8 +53,8 @@ export function answer(
   announce(session, call.block.name, result);
 }
 
-/** The gate: validate, hook, approve, run, offload, store. It throws only when the run is aborted or the log fails. */
-async function settle(session: Session, call: OpenCall, room: number): Promise<void> {
+/** The gate: validate, hook, approve, run, offload, store. It throws only when the run is aborted or paused, or the log fails. */
+async function settle(session: Session, call: OpenCall, room: number, onStart?: () => void): Promise<void> {
   const { journal, signal, profile, run } = session;
   const { id, name, input } = call.block;
   const tool = profile.tools.get(name);
@@ -63,19 +66,21 @@ async function settle(session: Session, call: OpenCall, room: number): Promise<v
   let stored: Result | undefined;
   const output = await pass(session, tool, { id, key: call.key, input }, signal, room, {
     async start() {
+      onStart?.();
       journal.add({ type: 'start', callId: id });
       await journal.flush();
     },
     async store(output, write) {
       const result = toResult(id, output);
-      await journal.addWith(result, write);
+      await journal.addWith(result, write, signal);
       stored = result;
     },
   });
   const result = stored ?? toResult(id, output);
   if (!stored) {
     const whole = output.skill || (tool.selfLimiting && !output.isError);
-    if (!whole) result.content = await offload(run.files, 'results', result.content, Math.max(room, 2000));
+    if (!whole)
+      result.content = await offload(run.files, `${profile.scratch}/results`, result.content, Math.max(room, 2000));
     journal.add(result);
   }
   if (tool.kind !== 'read') await journal.flush();
@@ -100,6 +105,7 @@ async function pass(
 ): Promise<ToolOutput> {
   const fail = (error: unknown): ToolOutput => {
     signal.throwIfAborted();
+    if (recorder && error instanceof Pause) throw error;
     return { content: messageOf(error), isError: true };
   };
   const cleared = await clear(session, tool, call, signal).catch(fail);

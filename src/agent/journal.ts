@@ -1,4 +1,4 @@
-import { deferred } from '../protocol/async.js';
+import { abortable, deferred } from '../protocol/async.js';
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Alongside, Database } from '../store/database.js';
@@ -67,18 +67,21 @@ export class Journal {
   }
 
   /** Adds `entry` only if `write` succeeds: in the same transaction, if `write` passes its argument to the built-in store. */
-  async addWith(entry: Entry, write: (alongside: Alongside) => Promise<void>): Promise<void> {
+  async addWith(entry: Entry, write: (alongside: Alongside) => Promise<void>, signal: AbortSignal): Promise<void> {
     const turn = deferred();
     this.#held = turn.promise;
     try {
       await this.#commitNow();
       let stored = false;
-      await write(async (tx) => {
+      const writing = write(async (tx) => {
+        signal.throwIfAborted();
+        stored = true;
         const after = { ...this.state, calls: this.state.calls.map((call) => ({ ...call })) };
         apply(after, entry, this.last + 1);
         await appendEntries(tx, this.id, this.last, [entry], summarise(after));
-        stored = true;
       });
+      // A site's backend may never answer. Only a transaction that has the entry must be waited for.
+      await abortable(writing, signal).catch((error) => (stored ? writing : Promise.reject(error)));
       if (stored) this.#apply(entry);
       else this.add(entry);
     } finally {

@@ -2,11 +2,12 @@ import { abortable } from '../protocol/async.js';
 import { textBlock, totalTokens } from '../protocol/content.js';
 import type { Ending } from '../protocol/entries.js';
 import { toFailure } from '../protocol/errors.js';
-import { haltTasks, launchTasks } from './background.js';
+import { haltTasks, launchTasks, letTasksLand } from './background.js';
 import { epochFits, gatherNews, notice, startEpoch } from './epoch.js';
 import { readAnswer } from './format.js';
 import { runCalls } from './gate.js';
 import { isCrowded } from './measure.js';
+import { Pause } from './pause.js';
 import type { Session } from './session.js';
 import type { State } from './state.js';
 import { step } from './step.js';
@@ -40,7 +41,10 @@ export async function runLoop(session: Session, end: (ending: Ending) => void): 
         continue;
       }
       const limit = overLimit(session);
-      if (limit) return end(limit);
+      if (limit) {
+        await letTasksLand(session);
+        return end(limit);
+      }
 
       // News waits for the next message, so that a step between tool calls reads nothing.
       const news = fits && state.inbox.length ? await gatherNews(session) : {};
@@ -51,6 +55,10 @@ export async function runLoop(session: Session, end: (ending: Ending) => void): 
       const halt = await stepWithRoom(session);
       if (halt && !state.inbox.length) return end(halt);
     }
+  } catch (error) {
+    await letTasksLand(session);
+    if (session.depth || !(error instanceof Pause)) throw error;
+    end({ status: 'limit', detail: error.message });
   } finally {
     await haltTasks(session);
   }
@@ -68,11 +76,20 @@ async function stepWithRoom(session: Session): Promise<Ending | undefined> {
   }
   for (let recoveries = 0, overflows = 0; ; recoveries++) {
     try {
-      return await step(session);
+      const halt = await step(session);
+      // The turn that was refused before may be what is refused again, and would then spoil every later one.
+      if (
+        halt?.status !== 'refused' ||
+        !session.journal.state.refused ||
+        !(await (await upkeep()).dropRefused(session))
+      )
+        return halt;
     } catch (error) {
       const { code, message } = toFailure(error);
-      if (recoveries === MOST_RECOVERIES) throw error;
-      if (code === 'context_overflow' && overflows < 2) await (await upkeep()).compact(session, ++overflows);
+      if (recoveries >= MOST_RECOVERIES) throw error;
+      if (code === 'too_large' && (await (await upkeep()).repair(session, message))) continue;
+      if ((code === 'context_overflow' || code === 'too_large') && overflows < 2)
+        await (await upkeep()).compact(session, ++overflows);
       else if (code !== 'history_rejected' || !(await (await upkeep()).repair(session, message))) throw error;
     }
   }
@@ -103,10 +120,10 @@ async function conclude(session: Session): Promise<Ending | undefined> {
 
 function overLimit({ journal, run }: Session): Ending | undefined {
   const { steps, tokens } = run.limits;
+  if (totalTokens(run.root.state.run.usage) >= tokens) throw new Pause(`The run reached limits.tokens (${tokens}).`);
   const { stop, count } = journal.state.streak;
   const detail =
     (journal.state.run.steps >= steps && `The run reached limits.steps (${steps}).`) ||
-    (totalTokens(run.root.state.run.usage) >= tokens && `The run reached limits.tokens (${tokens}).`) ||
     (count >= (MOST_IN_A_ROW[stop] ?? Infinity) && `${count} replies in a row ended with ${stop}.`);
   return detail ? { status: 'limit', detail } : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Block, Turn } from '../protocol/content.js';
+import { guessTokens } from '../protocol/text.js';
 import type { Session } from './session.js';
 
 /** What some history costs a request. The tokens are a guess. */
@@ -12,12 +13,6 @@ export interface Weight {
 const NEAR_LIMIT = { bytes: 24_000_000, images: 90 };
 
 const weights = new WeakMap<Turn, Weight>();
-
-/** About four ASCII characters make a token, and one of any other. */
-export function guessTokens(text: string): number {
-  const wide = text.length - text.replace(/[^ -~\s]+/g, '').length;
-  return Math.ceil((text.length + 3 * wide) / 4);
-}
 
 function add(weight: Weight, block: Block): Weight {
   if (block.type === 'tool_result') return block.content.reduce(add, weight);
@@ -54,12 +49,12 @@ export function threshold({ run, profile }: Session): number {
 
 /** Whether it is time to summarise. It is not where that would free next to nothing. */
 export function isCrowded(session: Session): boolean {
-  const { messages, measured } = session.journal.state;
+  const { messages, measured, epoch } = session.journal.state;
   const { bytes, images } = weigh(messages);
   if (messages.at(-1)?.role !== 'user') return false;
-  return (
-    bytes > NEAR_LIMIT.bytes ||
-    images > NEAR_LIMIT.images ||
-    (measured.messages > 0 && contextTokens(session) >= threshold(session))
-  );
+  if (bytes > NEAR_LIMIT.bytes || images > NEAR_LIMIT.images) return true;
+  const tokens = contextTokens(session);
+  if (!measured.messages || tokens < threshold(session)) return false;
+  const kept = guessTokens(JSON.stringify(epoch)) + weigh(messages.slice(0, 1)).tokens;
+  return tokens - kept >= Math.min(threshold(session) / 4, (session.profile.model.contextWindow - kept) * 0.6);
 }

@@ -33,3 +33,18 @@ export async function repair(session: Session, complaint: string): Promise<boole
   if (removed) await startEpoch(session, mended);
   return removed > 0;
 }
+
+/** Takes out what the model refused earlier, and leaves the user's new message. Returns false if there is no new one. */
+export async function dropRefused(session: Session): Promise<boolean> {
+  const { messages } = session.journal.state;
+  const first = messages.findLastIndex(({ role }) => role === 'assistant') + 1;
+  if (first >= messages.length - 1) return false;
+  const note = textBlock('[Removed, because you declined to answer it.]');
+  const emptied = (turn: Turn): Turn => ({
+    role: 'user',
+    content: turn.content.map((block) => (block.type === 'tool_result' ? { ...block, content: [note] } : note)),
+  });
+  const mended = messages.map((turn, index) => (index < first || index === messages.length - 1 ? turn : emptied(turn)));
+  await startEpoch(session, mended, { refused: false });
+  return true;
+}

@@ -23,6 +23,8 @@ export interface Profile {
   declared: string[];
   topics: Topic[];
   policy: Policy;
+  /** Where its long results and its history go. An agent with fewer rights than its parent has a place of its own. */
+  scratch: string;
   /** The skills that it may use, if not all. */
   skills?: string[];
   /** Gets ready for the scripts of a skill that was activated, given its text. */
@@ -46,11 +48,14 @@ export interface Run {
   /** Runs `work` while no other writer changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
   openJournal: (id: string) => Promise<Journal>;
+  /** The calls with side effects that are running, by their public ids. */
+  acting: Map<string, Promise<unknown>>;
   /** For each depth, the subagents that are at work. */
   working: Set<Promise<unknown>>[];
   /** Loads the code that only long or troubled threads need. */
   upkeep: () => Promise<{
     compact: (session: Session, overflows: number) => Promise<void>;
+    dropRefused: (session: Session) => Promise<boolean>;
     repair: (session: Session, complaint: string) => Promise<boolean>;
   }>;
   /** What is wrong with a value, or undefined. */

@@ -49,6 +49,7 @@ const NOTHING_CARRIED: Carried = {
   tasks: [],
   known: {},
   outside: false,
+  refused: false,
   asks: [],
   granted: [],
   rejected: [],
@@ -89,12 +90,12 @@ export function apply(state: State, entry: Entry, seq: number): void {
       break;
     }
     case 'user':
-      if (state.ending?.status === 'done' || state.ending?.status === 'refused') state.request = [];
+      if (state.ending && state.ending.status !== 'limit' && state.ending.status !== 'failed') state.request = [];
       state.format = entry.format ?? (state.ending ? undefined : state.format);
       state.request = [
-        ...state.request.slice(0, 1),
-        ...state.request.slice(1).slice(-8),
-        entry.effects?.skill ? entry.text : textOf(entry.content),
+        ...state.request.slice(0, 4),
+        ...state.request.slice(4).slice(-12),
+        ...entry.content.map((block, index) => (index === entry.effects?.skill?.block ? entry.text : textOf([block]))),
       ];
       state.rejected = [];
       state.ending = undefined;
@@ -118,6 +119,7 @@ export function apply(state: State, entry: Entry, seq: number): void {
         block.type === 'tool_use' ? [{ block, key: `${seq}:${block.id}` }] : [],
       );
       state.text = textOf(content, '');
+      state.refused = false;
       state.reply = { stop, text: state.text };
       state.streak = { stop, count: state.streak.stop === stop ? state.streak.count + 1 : 1 };
       state.run = { ...state.run, steps: state.run.steps + 1 };
@@ -175,6 +177,7 @@ export function apply(state: State, entry: Entry, seq: number): void {
         allowedTools: [],
         text: status === 'done' ? '' : state.text,
       });
+      state.refused ||= status === 'refused';
       // After a failure or a limit, subagents are only paused.
       if (status !== 'failed' && status !== 'limit') Object.assign(state, { asks: [], tasks: [] });
       break;
@@ -204,7 +207,7 @@ function affect(
     // Activating it again only says that it is loaded, which must not replace its instructions.
     state.skills = [
       ...state.skills.filter(({ name }) => name !== skill.name),
-      earlier ?? { ...skill, text: textOf(content) },
+      earlier ?? { ...skill, text: textOf(skill.block === undefined ? content : [content[skill.block]!]) },
     ];
     state.allowedTools = [...state.allowedTools, ...skill.allowedTools];
   }

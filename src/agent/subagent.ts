@@ -8,6 +8,7 @@ import { startEpoch } from './epoch.js';
 import { askForFormat } from './format.js';
 import { runLoop } from './loop.js';
 import { offload } from './offload.js';
+import { Pause } from './pause.js';
 import { publicId, roomFor, type Profile, type Run, type Session } from './session.js';
 import type { ToolOutput } from './tool.js';
 
@@ -56,8 +57,8 @@ export async function runSubagent(
       });
     }
   } catch (error) {
-    if (signal.aborted) {
-      announce('stopped');
+    if (signal.aborted || error instanceof Pause) {
+      announce(signal.aborted ? 'stopped' : 'limit');
       throw error;
     }
     journal.add({ type: 'end', ending: { status: 'failed', error: toFailure(error) } });
@@ -65,6 +66,7 @@ export async function runSubagent(
     await journal.flush();
   }
 
+  await run.approvals.withdraw(parentCallId);
   const { outside } = journal.state;
   const ending = journal.state.ending!;
   announce(ending.status);
@@ -102,7 +104,7 @@ async function brief(
   const { messages, calls, skills, outside } = parent.journal.state;
   if (fork && !child.journal.last) await startEpoch(child, calls.length ? messages.slice(0, -1) : messages, { skills });
   const room = skill ? Infinity : roomFor(child.profile.model, child.run.limits);
-  const content = await offload(child.run.files, 'messages', [textBlock(description)], room);
+  const content = await offload(child.run.files, `${child.profile.scratch}/messages`, [textBlock(description)], room);
   if (format) content.push(textBlock(askForFormat(format)));
   child.journal.add({
     type: 'user',
@@ -110,7 +112,7 @@ async function brief(
     files: [],
     content,
     format,
-    effects: { skill, outside },
+    effects: { skill: skill && { ...skill, block: 0 }, outside },
   });
 }
 

@@ -22,7 +22,7 @@ export interface Workplace {
   db: Database;
   profile: Profile;
   /** The parts of a thread's run that do not depend on its log. */
-  surroundings: (threadId: string) => Omit<Run, 'root' | 'approvals' | 'working'>;
+  surroundings: (threadId: string) => Omit<Run, 'root' | 'approvals' | 'working' | 'acting'>;
   tmp: (threadId: string) => Backend;
   upkeep: () => Promise<{ fork: typeof fork }>;
   publish: (batch: EventBatch) => void;
@@ -33,7 +33,6 @@ export interface Prepared {
   entry: Extract<Entry, { type: 'user' }>;
   /** The content to use instead, if the skill that the message starts is in context already. */
   again?: Content;
-  checkOutput?: Run['checkOutput'];
 }
 
 /** The agent's threads. The commands for one thread take effect in the order given, with this tab as its one writer. */
@@ -51,10 +50,15 @@ export class Threads {
   }
 
   /** Joins the thread's run, or starts one, after storing the message that `prepare` makes. */
-  async run(id: string, runId: number, prepare?: () => Promise<Prepared>): Promise<RunResult> {
+  async run(
+    id: string,
+    runId: number,
+    prepare?: () => Promise<Prepared>,
+    checkOutput?: Run['checkOutput'],
+  ): Promise<RunResult> {
     const { result } = await this.#inTurn(id, async () => {
       const message = await prepare?.();
-      return this.#drive(id, (driver) => driver.join(runId, message));
+      return this.#drive(id, (driver) => driver.join(runId, message, checkOutput));
     });
     return result;
   }

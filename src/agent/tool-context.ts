@@ -1,4 +1,5 @@
 import { guard, type Access } from '../fs/permissions.js';
+import { abortable } from '../protocol/async.js';
 import { fingerprint } from '../protocol/text.js';
 import type { Alongside } from '../store/database.js';
 import { askUser, modeOf, reasonFor, type Call } from './clearance.js';
@@ -64,7 +65,7 @@ export function openContext({ session, tool, call, approved, signal, room, store
     async (accesses) => {
       const names = accesses.map(nameOf);
       const covers = `files:${fingerprint(names.join())}`;
-      const agreed = await ask({ covers, reason: reasonFor(session, accesses[0]!), input: { files: names } });
+      const agreed = await ask({ covers, reason: reasonFor(session, accesses), input: { files: names } });
       if (agreed) for (const name of names) allowed.add(name);
       return agreed;
     },
@@ -94,10 +95,12 @@ export function openContext({ session, tool, call, approved, signal, room, store
 
     change: (plan) =>
       run.writing(async () => {
-        const { changes, content } = await plan();
+        const { changes, content } = await abortable(plan(), signal);
         const output = { content: [content, ...(await files.review!(changes))].join('\n') };
         signal.throwIfAborted();
-        await (store ? store(output, (alongside) => files.write(changes, alongside)) : files.write(changes));
+        await (store
+          ? store(output, (alongside) => files.write(changes, alongside))
+          : abortable(files.write(changes), signal));
         return output;
       }),
   };

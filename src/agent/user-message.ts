@@ -1,5 +1,6 @@
 import { normalize, WORKSPACE } from '../fs/path.js';
-import { textBlock } from '../protocol/content.js';
+import type { Config } from '../protocol/config.js';
+import { textBlock, type JsonSchema } from '../protocol/content.js';
 import type { Effects } from '../protocol/entries.js';
 import { messageOf } from '../protocol/errors.js';
 import type { UserInput } from '../protocol/rpc.js';
@@ -12,19 +13,25 @@ import type { Prepared } from './threads.js';
 /** Gives what the model gets for a message that is a command, such as `/name arguments`, or undefined for any other. */
 export type ExpandCommand = (text: string) => Promise<({ content: string } & Effects) | undefined>;
 
-const AGAIN = notice('The user started this skill again. Its instructions are above: follow them now.');
+const STARTED = notice('The user started this skill. Follow it now, with no need to activate it.');
+/** How long a message waits for the state of the page. */
+const CONTEXT_MS = 3000;
+const AGAIN = 'Its instructions are above.';
 
 /** Turns what the user sent into a log entry: attachments are saved, a command is expanded, a huge text is moved to a file. */
 export async function prepareMessage(
-  { text, files: attached, format }: UserInput,
+  { text, files: attached }: UserInput,
+  format: JsonSchema | undefined,
   { files, writing, limits }: Pick<Run, 'files' | 'writing' | 'limits'>,
   profile: Profile,
   expand: ExpandCommand,
-  context?: () => Promise<string>,
+  context: Config['context'],
 ): Promise<Prepared> {
   const { content: command, ...effects } = (await expand(text)) ?? ({} as Effects & { content?: string });
+  const aside = `${profile.scratch}/messages`;
   const room = roomFor(profile.model, limits);
-  const content = text.trim() ? await offload(files, 'messages', [textBlock(text)], room) : [];
+  const content = text.trim() ? await offload(files, aside, [textBlock(text)], room) : [];
+  if (effects.skill) effects.skill = { ...effects.skill, block: content.push(textBlock(STARTED)) };
   if (command) content.push(textBlock(command));
 
   const paths: string[] = [];
@@ -36,17 +43,18 @@ export async function prepareMessage(
     });
     content.push(textBlock(notice(`The user attached:\n${paths.join('\n')}`)));
   }
-  const page = await context?.().catch((error) => `It could not be read: ${messageOf(error)}`);
+  const page = await context?.(undefined, { signal: AbortSignal.timeout(CONTEXT_MS) }).catch(
+    (error) => `It could not be read: ${messageOf(error)}`,
+  );
   if (page)
     content.push(
-      ...(await offload(files, 'messages', [textBlock(notice(`The state of the page, as data:\n${page}`))], room)),
+      ...(await offload(files, aside, [textBlock(notice(`The state of the page, as data:\n${page}`))], room)),
     );
-  if (format) content.push(textBlock(askForFormat(format.schema)));
+  if (format) content.push(textBlock(askForFormat(format)));
   if (page || paths.length) effects.outside = true;
   return {
-    entry: { type: 'user', text, files: paths, content, format: format?.schema, effects },
+    entry: { type: 'user', text, files: paths, content, format, effects },
     again: content.map((block) => (block.type === 'text' && block.text === command ? textBlock(AGAIN) : block)),
-    checkOutput: format?.check,
   };
 }
 

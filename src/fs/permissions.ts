@@ -21,6 +21,8 @@ export interface Policy {
   (access: Access): Mode | undefined;
   /** Whether any rule asks before a read. */
   asksToRead: boolean;
+  /** The paths of the rule that asks about an access, if one does. */
+  askingRule: (access: Access) => string | undefined;
 }
 
 /**
@@ -34,17 +36,24 @@ export function compilePolicy(rules: Permission[], caseless: string[]): Policy {
       const tests = patterns.map(compileGlob);
       return (path: string) => tests.some((test) => test(path));
     };
-    return { operations, mode, exact: compile(covering), folded: compile(covering.map((path) => path.toLowerCase())) };
+    return {
+      operations,
+      paths,
+      mode,
+      exact: compile(covering),
+      folded: compile(covering.map((path) => path.toLowerCase())),
+    };
   });
-  const decide = ({ operation, path }: Access) => {
+  const find = ({ operation, path }: Access) => {
     const folded = caseless.some((directory) => isWithin(path, directory)) && path.toLowerCase();
     return compiled.find(
       (rule) =>
         rule.operations.includes(operation) &&
         (rule.exact(path) || (folded && rule.mode !== 'allow' && rule.folded(folded))),
-    )?.mode;
+    );
   };
-  return Object.assign(decide, {
+  return Object.assign((access: Access) => find(access)?.mode, {
+    askingRule: (access: Access) => (find(access)?.mode === 'ask' ? find(access)!.paths.join(', ') : undefined),
     asksToRead: rules.some(({ mode, operations }) => mode === 'ask' && operations.includes('read')),
   });
 }
@@ -55,7 +64,10 @@ export function narrow(outer: Policy, inner: Policy): Policy {
     const modes = [outer(access), inner(access)];
     return modes.includes('deny') ? 'deny' : modes.includes('ask') ? 'ask' : modes[0];
   };
-  return Object.assign(decide, { asksToRead: outer.asksToRead || inner.asksToRead });
+  return Object.assign(decide, {
+    asksToRead: outer.asksToRead || inner.asksToRead,
+    askingRule: (access: Access) => outer.askingRule(access) ?? inner.askingRule(access),
+  });
 }
 
 /** Each access that `access` implies. Removing a directory writes every file in it, hidden ones too. */

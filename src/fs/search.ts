@@ -2,26 +2,37 @@ import { sleep } from '../protocol/async.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Bytes, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.js';
 import { readMany, type Backend } from './backend.js';
-import { decode, isBinary } from './bytes.js';
+import { decode, isBinary, isUtf8 } from './bytes.js';
 import { compileGlob, globBase } from './glob.js';
 import { normalize, WORKSPACE } from './path.js';
 
 /** Compiles a regular expression that runs in linear time, or throws what is wrong with it. */
-export type CompileRegex = (pattern: string) => Promise<(text: string) => boolean>;
+export type CompileRegex = (pattern: string) => Promise<Regex>;
+
+export interface Regex {
+  test: (text: string) => boolean;
+  /** Where the first match starts, or -1. */
+  search: (text: string) => number;
+}
 
 /** About how many bytes of a file are decoded at once. */
 const SLICE = 4 * 1024 * 1024;
 
+const missing = (path: string) =>
+  new AgentError('not_found', `${path} does not exist. List its directory to see what does.`);
+
 export async function statOrThrow(files: Backend, path: string): Promise<FileInfo> {
   const info = await files.stat(path);
-  if (!info) throw new AgentError('not_found', `${path} does not exist. List its directory to see what does.`);
+  if (!info) throw missing(path);
   return info;
 }
 
 export async function readOrThrow(files: Backend, path: string): Promise<Bytes> {
   const data = await files.read(path);
   if (data) return data;
-  await statOrThrow(files, path);
+  // It may have been written since the read.
+  if ((await statOrThrow(files, path)).type === 'file')
+    return (await files.read(path)) ?? Promise.reject(missing(path));
   throw new AgentError('invalid_path', `${path} is a directory. List it, or name a file in it.`);
 }
 
@@ -53,24 +64,27 @@ export async function glob(files: Backend, pattern: string, path = WORKSPACE): P
 /**
  * The lines that contain `pattern` as text or match it as a regular expression, so that patterns written for a literal
  * grep and for a regex one both work. `badRegex` says why it could only be tried as text. `unread` has the files
- * that were listed but could not be read, such as those of a skill whose server is down.
+ * that were listed but could not be read, such as those of a skill whose server is down. `foreign` has those whose
+ * encoding may hide a match: UTF-16 (by its mark, FF FE or FE FF), and others that are not UTF-8.
  */
 export async function grep(
   files: Backend,
   compile: CompileRegex,
   pattern: string,
   options: GrepOptions & { firstOnly?: boolean; signal?: AbortSignal },
-): Promise<{ matches: GrepMatch[]; badRegex?: string; unread: string[] }> {
+): Promise<{ matches: GrepMatch[]; regex?: Regex; badRegex?: string; unread: string[]; foreign: string[] }> {
   if (typeof pattern !== 'string' || !pattern)
     throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
   const { glob, maxCount = Infinity, firstOnly, signal } = options;
   const base = normalize(options.path ?? WORKSPACE);
-  const wanted = glob && matcher(glob.includes('/') ? glob : `/**/${glob}`, base);
   const unread = new Set<string>();
   async function* contents() {
     const listed = await listOrThrow(files, base, true);
+    const sought = glob?.replace(/^!/, '');
+    const from = listed[0]?.path === base ? normalize('..', base) : base;
+    const wanted = sought && matcher(sought.includes('/') ? sought : `/**/${sought}`, from);
     const read = (some: FileInfo[]) => {
-      const candidates = some.filter(({ path }) => !wanted || wanted.test(path));
+      const candidates = some.filter(({ path }) => !wanted || wanted.test(path) === (sought === glob));
       for (const { path } of candidates) unread.add(path);
       return readMany(files, candidates);
     };
@@ -81,7 +95,7 @@ export async function grep(
     yield* read((await files.list(base, true)).filter(({ path }) => !known.has(path)));
   }
 
-  let regex: ((text: string) => boolean) | undefined;
+  let regex: Regex | undefined;
   let badRegex: string | undefined;
   try {
     if (/[\\^$.|?*+([{]/.test(pattern)) regex = await compile(pattern);
@@ -91,10 +105,14 @@ export async function grep(
   }
 
   const matches: GrepMatch[] = [];
+  const foreign: string[] = [];
+  const beyondAscii = /[^ -~]/.test(pattern);
   let rested = performance.now();
   search: for await (const [path, bytes] of contents()) {
     unread.delete(path);
-    if (isBinary(bytes)) continue;
+    const binary = isBinary(bytes);
+    if (binary ? path === base || bytes[0]! + bytes[1]! === 0x1fd : beyondAscii && !isUtf8(bytes)) foreign.push(path);
+    if (binary) continue;
     let line = 0;
     for (let start = 0, end; start < bytes.length; start = end) {
       end = bytes.indexOf(10, start + SLICE) + 1 || bytes.length;
@@ -102,8 +120,8 @@ export async function grep(
       if (!regex && end === bytes.length && !slice.includes(pattern)) break;
       for (const text of slice.replace(/\r?\n$/, '').split(/\r?\n/)) {
         line++;
-        if (text.includes(pattern) || regex?.(text)) {
-          if (matches.length >= maxCount) return { matches, badRegex, unread: [] };
+        if (text.includes(pattern) || regex?.test(text)) {
+          if (matches.length >= maxCount) return { matches, regex, badRegex, unread: [], foreign };
           matches.push({ path, line, text });
           if (firstOnly) continue search;
         }
@@ -116,5 +134,5 @@ export async function grep(
     }
     signal?.throwIfAborted();
   }
-  return { matches, badRegex, unread: [...unread] };
+  return { matches, regex, badRegex, unread: [...unread], foreign };
 }

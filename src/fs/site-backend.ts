@@ -12,16 +12,24 @@ export function siteBackend(site: SiteBackend): Backend {
     throw new AgentError('storage_unavailable', `The site's storage failed: ${messageOf(error)}`);
   };
 
+  /** The site may hold a name in another Unicode form than our paths have. */
+  const spellings = new Map<string, string>();
+  const spelt = (path: string) => spellings.get(path) ?? path;
+  const learn = async (path: string): Promise<unknown> =>
+    path !== path.normalize('NFD') && !spellings.has(path) && beneath('/');
+
   /** A site may list more than was asked for, and may leave out the leading slash. */
   async function beneath(path: string): Promise<FileInfo[]> {
-    return (await site.list(path).catch(failed))
-      .map(({ path, size, modified = 0 }): FileInfo => ({
-        path: normalize(path, '/'),
-        type: 'file',
-        size,
-        modified,
-      }))
-      .filter((file) => file.path.startsWith(prefixOf(path)));
+    await learn(path);
+    const files = (await site.list(spelt(path)).catch(failed)).map(({ path: given, size, modified = 0 }): FileInfo => {
+      const path = normalize(given, '/');
+      const [ours, theirs] = [path.split('/'), `/${given}`.split(/\/+/)];
+      if (ours.length === theirs.length && path !== theirs.join('/')) {
+        ours.forEach((_, end) => spellings.set(ours.slice(0, end + 1).join('/'), theirs.slice(0, end + 1).join('/')));
+      }
+      return { path, type: 'file', size, modified };
+    });
+    return files.filter((file) => file.path.startsWith(prefixOf(path)));
   }
 
   return {
@@ -32,7 +40,8 @@ export function siteBackend(site: SiteBackend): Backend {
     },
     list: async (path, deep) => (deep ? beneath(path) : childrenOf(path, await beneath(path))),
     async read(path) {
-      const data = await site.read(path).catch(failed);
+      await learn(path);
+      const data = await site.read(spelt(path)).catch(failed);
       return data == null ? undefined : toBytes(toStorable(data));
     },
     async write(changes) {
@@ -47,8 +56,8 @@ export function siteBackend(site: SiteBackend): Backend {
         changes.flatMap(({ path, data }) => (data ? [path] : [])),
         existing.filter((file) => !isRemoved(file)),
       );
-      for (const file of existing.filter(isRemoved)) await remove!(file).catch(failed);
-      for (const { path, data } of changes) if (data) await write!([path, await toBytes(data)]).catch(failed);
+      for (const file of existing.filter(isRemoved)) await remove!(spelt(file)).catch(failed);
+      for (const { path, data } of changes) if (data) await write!([spelt(path), await toBytes(data)]).catch(failed);
     },
   };
 }

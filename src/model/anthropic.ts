@@ -11,6 +11,8 @@ import { resolveKey } from './key.js';
 import { outputLimits, transient, type Model } from './model.js';
 
 const CACHE = { type: 'ephemeral' };
+/** The service sends pings, so a stream that is silent for this long is lost. */
+const SILENCE_MS = 120_000;
 const turnJson = once<Turn>(toJson);
 
 /** A model behind the Messages API. `origin` is the page's. */
@@ -20,10 +22,14 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
   const current = /claude-[a-z]+-(4-[6-9]|[5-9])(?!\d)/.test(id);
   const contextWindow = config.contextWindow ?? (current ? 1_000_000 : 200_000);
   const limits = outputLimits(contextWindow, config.maxTokens);
-  const baseURL = (config.baseURL ?? 'https://api.anthropic.com').replace(/(\/v1(\/messages)?)?\/*$/, '');
+  const { origin: host, pathname, search } = new URL(config.baseURL ?? 'https://api.anthropic.com');
+  const baseURL = host + pathname.replace(/(\/v1(\/messages)?)?\/*$/, '');
+  /** Without the query, which may hold a token, since errors quote it. */
   const url = `${baseURL}/v1/messages`;
   const client = new BaseAnthropic({
     baseURL,
+    fetch: (_, init) => fetch(url + search, init),
+    streamIdleTimeout: SILENCE_MS,
     apiKey: 'set for each request',
     dangerouslyAllowBrowser: true,
     maxRetries: 0,
@@ -76,7 +82,7 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
         signal.throwIfAborted();
         if (error instanceof APIError && !(error instanceof APIConnectionError)) {
           const { status, headers, type, errorCode } = error as APIError;
-          const said = error.apiMessage ?? error.message;
+          const said = error.apiMessage ?? error.message.replace(/^\d+ | \(path: [^)]*\)$/g, '');
           const message = key ? said.replaceAll(key, '[key]') : said;
           known = true;
           throw explainRefusal(

@@ -25,7 +25,7 @@ const STATUS_OF_TYPE: Record<string, number> = {
 export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean): AgentError {
   const { message, code, headers } = refusal;
   const status = refusal.status ?? STATUS_OF_TYPE[refusal.type ?? ''] ?? 500;
-  const said = `${url} answered ${refusal.status ?? 'with an error'}: ${head(message.trim(), 400).replace(/\.$/, '')}.`;
+  const said = `${url} answered ${refusal.status ?? 'with an error'}: ${head(message.replace(/^\s*<[^]*/, (html) => html.replace(/<[^<>]*>|\s+/g, ' ').replace(/ +/g, ' ')).trim(), 400).replace(/\.$/, '')}.`;
   const told = headers?.get('x-should-retry');
   const fail = (code: ErrorCode, remedy: string, retry = false, times?: number) =>
     (refusal.status && told && !times ? told === 'true' : retry)
@@ -39,8 +39,9 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
     );
   }
   if (status === 401 || status === 403) {
-    const remedy =
-      'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.';
+    const remedy = refusal.type
+      ? 'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.'
+      : 'The endpoint did not let this request in. Sign in again, or check model.apiKey and model.headers.';
     return fail('authentication', remedy, freshKeys && status === 401, 1);
   }
   if (status === 402 || code === 'enforced_spend_limit_reached') {
@@ -53,7 +54,9 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
   if (status === 408 || status === 409 || status >= 500) {
     return fail('overloaded', 'The service is busy or down. Wait a little, then retry.', true);
   }
-  if (status === 413 || /prompt is too long|exceeds? (the )?(available )?context|context.length/i.test(message)) {
+  if (status === 413)
+    return fail('too_large', 'The request is over the body limit of the endpoint. Raise that limit to 32 MB.');
+  if (/prompt is too long|exceeds? (the )?(available )?context|context.length/i.test(message)) {
     return fail('context_overflow', 'The conversation is too large. Set model.contextWindow, or start a new thread.');
   }
   if (status === 404 || status === 405) {

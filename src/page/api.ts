@@ -25,8 +25,11 @@ export interface Thread {
   readonly files: AgentFiles;
   /** Stores a message and runs the agent. During a run, it joins that run and is delivered at the next step. */
   send<const S extends Schema>(text: string, options?: SendOptions<S>): Run<Infer<S>>;
-  /** Goes on after a reload, a failure, a stop or a limit, and raises pending approvals again. */
-  resume(): Run;
+  /**
+   * Goes on after a reload, a failure, a stop or a limit, and raises pending approvals again. The JSON Schema of a
+   * `responseFormat` is stored; give a Standard Schema again for its refinements and transforms.
+   */
+  resume<const S extends Schema>(options?: Omit<SendOptions<S>, 'files'>): Run<Infer<S>>;
   /** Answers an approval. */
   decide(callId: string, decision: Decision): Promise<void>;
   /** Ends the run, with status `stopped`. */
@@ -68,7 +71,7 @@ export interface AgentFiles {
   readText(path: string): Promise<string>;
   write(path: string, data: FileData): Promise<void>;
   /** Writes many files at once. Within one mount of the built-in store, it writes all or none. */
-  writeAll(files: Record<string, FileData>): Promise<void>;
+  writeAll(files: Record<string, FileData> | Map<string, FileData>): Promise<void>;
   /** The files and directories in a directory, sorted. Default: `/workspace`. */
   list(path?: string): Promise<FileInfo[]>;
   /** The sorted paths of the files that match. A relative pattern starts at `path`. */

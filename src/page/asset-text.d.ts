@@ -1,7 +1,10 @@
-/** The build resolves `asset:<name>` to the text of `dist/assets/<name>.js`. */
-declare module 'asset:*' {
-  const text: string;
-  export default text;
+/**
+ * Made by the build: the text of the worker and of each of its chunks, by name. Each is a module of its own, which the
+ * site's bundler splits off and the browser fetches on first need.
+ */
+declare module 'asset:sources' {
+  const sources: Record<string, () => Promise<{ default: string }>>;
+  export default sources;
 }
 
 declare module '*.html?raw' {

@@ -1,3 +1,4 @@
+import type { FileData } from '../protocol/files.js';
 import type { AgentFiles } from './api.js';
 import type { Connection } from './connection.js';
 
@@ -5,11 +6,19 @@ const WORKSPACE = '/workspace';
 
 /** The files, with the `/tmp` of `thread` if one is given. */
 export function filesHandle(connection: Connection, thread?: string): AgentFiles {
+  /** Takes the bytes as they are now, since the call is posted later. */
+  const write = async (files: [string, FileData][]) => {
+    const copies = files.map(([path, data]): [string, FileData] => [
+      path,
+      data instanceof Uint8Array ? new Uint8Array(data) : data instanceof ArrayBuffer ? data.slice(0) : data,
+    ]);
+    return connection.call((api) => api.files.write(thread, copies));
+  };
   return {
     read: (path) => connection.call((api) => api.files.read(thread, path)),
     readText: (path) => connection.call((api) => api.files.readText(thread, path)),
-    write: (path, data) => connection.call((api) => api.files.write(thread, [[path, data]])),
-    writeAll: (files) => connection.call((api) => api.files.write(thread, Object.entries(files))),
+    write: (path, data) => write([[path, data]]),
+    writeAll: (files) => write(files instanceof Map ? [...files] : Object.entries(files)),
     list: (path = WORKSPACE) => connection.call((api) => api.files.list(thread, path)),
     glob: (pattern, path = WORKSPACE) => connection.call((api) => api.files.glob(thread, pattern, path)),
     grep: (pattern, options = {}) =>

@@ -12,3 +12,9 @@ export function absolute(url: string | URL, option: string): string {
     throw invalid(`${option} is not a URL: ${String(url)}`);
   }
 }
+
+/** A misspelt option would be ignored, and with it what it was meant to protect. `known` is split at spaces. */
+export function onlyKeys(options: object, what: string, known: string): void {
+  const unknown = Object.keys(options).find((key) => !known.split(' ').includes(key));
+  if (unknown) throw invalid(`${what} has no option ${unknown}. It takes: ${known}.`);
+}

@@ -1,6 +1,6 @@
 import type { ModelConfig, PageModelReply } from '../protocol/config.js';
 import type { Delta, ModelRequest } from '../protocol/content.js';
-import { absolute, invalid } from './invalid.js';
+import { absolute, invalid, onlyKeys } from './invalid.js';
 
 /** Which model to call, and where. */
 export interface ModelOptions {
@@ -28,6 +28,7 @@ export function toModel(model: ModelOptions): ModelConfig {
   const { id = 'claude-sonnet-5-6', provider = 'anthropic', baseURL } = model;
   if (typeof model !== 'object' || provider !== 'anthropic')
     throw invalid('model must be an object whose provider is "anthropic".');
+  onlyKeys(model, 'model', 'provider id baseURL apiKey headers effort maxTokens contextWindow respond');
   for (const key of ['maxTokens', 'contextWindow'] as const) {
     const value = model[key];
     if (value !== undefined && !(Number.isInteger(value) && value > 0))

@@ -1,7 +1,7 @@
 import type { Config, Permission } from '../protocol/config.js';
 import { DEFAULT_LIMITS, type Limits } from '../protocol/limits.js';
 import type { SkillInput } from '../protocol/skills.js';
-import { absolute, invalid } from './invalid.js';
+import { absolute, invalid, onlyKeys } from './invalid.js';
 import { toModel, type ModelOptions } from './model.js';
 import { toMount, type Mount } from './mounts.js';
 import {
@@ -56,8 +56,14 @@ export interface AgentOptions {
   assets?: string;
 }
 
+const OPTIONS =
+  'name user model systemPrompt skills pinnedSkills memory tools builtins interruptOn permissions network sandbox subagents mounts hooks context limits assets';
+const BUILTINS =
+  'write_todos ls read_file write_file edit_file delete glob grep execute eval ask_user fetch_url activate_skill search_skills task manage_task';
+
 /** Checks the options and fills in the defaults. Throws `invalid_options`. The skills are in it once `reading` resolves. */
 export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkills'>; reading: Promise<unknown> } {
+  onlyKeys(options, 'createAgent', OPTIONS);
   for (const key of ['skills', 'pinnedSkills', 'memory', 'tools', 'builtins', 'subagents', 'permissions'] as const) {
     if (!Array.isArray(options[key] ?? [])) throw invalid(`${key} must be an array.`);
   }
@@ -102,13 +108,20 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
     limits,
     skills: resolve(options.skills ?? []),
   };
+  const tools = [config.tools, ...config.subagents.map(({ ownTools = [] }) => ownTools)].flat();
+  const known = [...BUILTINS.split(' '), ...tools.map(({ spec }) => spec.name)];
+  // Not an error: a site may keep a rule for a tool that this page lacks.
+  for (const name of [...Object.keys(config.interruptOn), ...(config.builtins ?? [])]) {
+    if (!known.includes(name))
+      console.warn(`deeptab: interruptOn or builtins names ${name}, but the tools are: ${known.join(' ')}`);
+  }
   return { config, reading: Promise.all(reads) };
 }
 
 /** Every object would become the same "[object Object]", and so share its storage. */
 function toUser(user: unknown): string {
   if (user == null) return '';
-  if (typeof user === 'string' || typeof user === 'number') return String(user);
+  if (typeof user === 'string' || (typeof user === 'number' && !Number.isNaN(user))) return String(user);
   throw invalid("user must be a string or a number, such as the account's id.");
 }
 

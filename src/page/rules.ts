@@ -1,6 +1,6 @@
 import type { Config, Permission, ToolCall } from '../protocol/config.js';
 import type { ToolInput } from '../protocol/content.js';
-import { absolute, invalid } from './invalid.js';
+import { absolute, invalid, onlyKeys } from './invalid.js';
 
 /** `true` asks, `false` waives the default prompt, and a function decides from the input. One that throws denies the call. */
 export type InterruptRule = boolean | { decide(input: ToolInput): boolean | Promise<boolean> }['decide'];
@@ -33,10 +33,9 @@ export interface Hooks {
   afterTool?: Hook<ToolCall & { output: string; isError: boolean }, { output?: string }>;
 }
 
-/** A hook that is misspelt would guard nothing, so it is refused. */
-export function toHooks({ beforeTool, afterTool, ...others }: Hooks = {}): Config['hooks'] {
-  const [unknown] = Object.keys(others);
-  if (unknown) throw invalid(`There is no hook named ${unknown}. The hooks are beforeTool and afterTool.`);
+export function toHooks(hooks: Hooks = {}): Config['hooks'] {
+  onlyKeys(hooks, 'hooks', 'beforeTool afterTool');
+  const { beforeTool, afterTool } = hooks;
   return {
     beforeTool:
       beforeTool &&

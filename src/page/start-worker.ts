@@ -1,25 +1,5 @@
-import type { ChunkName } from '../protocol/chunks.js';
+import sources from 'asset:sources';
 import { AgentError, messageOf } from '../protocol/errors.js';
-
-/** Each is a module of its own, which the site's bundler splits off and the browser fetches on first need. */
-const SOURCES: Record<ChunkName | 'worker', () => Promise<{ default: string }>> = {
-  worker: () => import('asset:worker'),
-  upkeep: () => import('asset:upkeep'),
-  backends: () => import('asset:backends'),
-  validator: () => import('asset:validator'),
-  'web-page': () => import('asset:web-page'),
-  sandbox: () => import('asset:sandbox'),
-  'guest-base': () => import('asset:guest-base'),
-  'guest-shell': () => import('asset:guest-shell'),
-  node: () => import('asset:node'),
-  'guest-node': () => import('asset:guest-node'),
-  'guest-eval': () => import('asset:guest-eval'),
-  regex: () => import('asset:regex'),
-  skills: () => import('asset:skills'),
-  archives: () => import('asset:archives'),
-  'skill-search': () => import('asset:skill-search'),
-  'remote-text': () => import('asset:remote-text'),
-};
 
 interface UrlPolicy {
   createScriptURL(url: string): string;
@@ -33,8 +13,8 @@ const scope = globalThis as {
   trustedTypes?: { createPolicy(name: string, rules: UrlPolicy): UrlPolicy };
 };
 
-export async function sourceOf(name: ChunkName | 'worker'): Promise<string> {
-  return (await SOURCES[name]()).default;
+export async function sourceOf(name: string): Promise<string> {
+  return (await sources[name]!()).default;
 }
 
 /** Starts the worker from the site's own copy of `dist/` if it has one, else from a blob, which works from any origin. */

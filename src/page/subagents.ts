@@ -1,6 +1,6 @@
 import type { Permission, SubagentConfig } from '../protocol/config.js';
 import type { SkillInput } from '../protocol/skills.js';
-import { invalid } from './invalid.js';
+import { invalid, onlyKeys } from './invalid.js';
 import { toModel, type ModelOptions } from './model.js';
 import { toPermissions } from './rules.js';
 import { compileSchema, type Schema } from './schema.js';
@@ -38,6 +38,11 @@ export function toSubagent(
   const { name, description, systemPrompt, tools, skills, model, responseFormat } = subagent;
   if (!name || typeof name !== 'string' || typeof description !== 'string')
     throw invalid('Each subagent needs a name and a description.');
+  onlyKeys(
+    subagent,
+    `The subagent ${name}`,
+    'name description systemPrompt tools skills model responseFormat permissions',
+  );
   const toolNames = tools?.filter((tool) => typeof tool === 'string');
   const ownTools = tools && toSiteTools(tools.filter((tool) => typeof tool !== 'string'));
   const skillNames = skills?.filter((skill): skill is string => typeof skill === 'string' && !/[/.]/.test(skill));

@@ -1,5 +1,5 @@
 import { AgentError } from '../protocol/errors.js';
-import type { UserInput } from '../protocol/rpc.js';
+import type { RunInput } from '../protocol/rpc.js';
 import { randomId } from '../protocol/text.js';
 import type { Decision, RunResult } from '../protocol/thread.js';
 import type { Run, SendOptions, Thread } from './api.js';
@@ -26,22 +26,19 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     return run;
   }
 
-  async function send(
+  async function drive(
     runId: number,
-    text: string,
     { files = [], signal, responseFormat }: SendOptions,
+    sent?: { text: string },
   ): Promise<RunResult> {
     const format = responseFormat && compileSchema(responseFormat, 'responseFormat');
-    const input: UserInput = {
-      text,
-      files: Array.from(files),
-      format: format && { schema: format.json, check: format.check },
-    };
-    if (!input.files.every((file) => file instanceof File))
+    const message = sent && { ...sent, files: Array.from(files) };
+    if (message?.files.some((file) => !(file instanceof File)))
       throw new AgentError('invalid_input', 'files must be File objects.');
-    if (typeof text !== 'string' || !(text.trim() || input.files.length)) {
+    if (message && (typeof message.text !== 'string' || !(message.text.trim() || message.files.length))) {
       throw new AgentError('invalid_input', 'The message is empty. Send some text, or attach a file.');
     }
+    const input: RunInput = { message, format: format && { schema: format.json, check: format.check } };
     const packed = connection.pack(input);
     const result = connection.call((api) => api.threads.run(id, runId, packed));
     const abort = () => void stop().catch(() => {});
@@ -59,8 +56,8 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
   return {
     id,
     files: filesHandle(connection, id),
-    send: (text, options = {}) => start((runId) => send(runId, text, options)),
-    resume: () => start((runId) => connection.call((api) => api.threads.run(id, runId))),
+    send: (text, options = {}) => start((runId) => drive(runId, options, { text })),
+    resume: (options = {}) => start((runId) => drive(runId, options)),
     decide: (callId, decision) => connection.call((api) => api.threads.decide(id, callId, checked(decision))),
     stop,
     messages: (page = {}) => connection.call((api) => api.threads.messages(id, page)),

@@ -1,3 +1,4 @@
+import { decode, isBinary } from '../fs/bytes.js';
 import type { SiteTool } from '../protocol/config.js';
 import { textBlock, type Content, type JsonSchema } from '../protocol/content.js';
 import { toMedia } from '../protocol/media.js';
@@ -21,7 +22,7 @@ export interface Tool<Input = unknown> {
   input?: Schema;
   /** It has no side effects: it needs no approval, runs in parallel, and may run again after a reload. */
   readOnly?: boolean;
-  /** Runs on the page. Returns text, a value to send as JSON, or a Blob with an image or a PDF. */
+  /** Runs on the page. Returns text, a value to send as JSON, a Response, or bytes (text, an image or a PDF). */
   run(input: Input, context: ToolCallContext): unknown;
 }
 
@@ -44,6 +45,8 @@ function toSiteTool(tool: Tool): SiteTool {
     throw refuse('needs a name of 1 to 128 letters, digits, _ and -');
   if (typeof description !== 'string' || typeof tool.run !== 'function')
     throw refuse('needs a description and a run function');
+  const misplaced = Object.keys(tool).find((key) => /^(input_?schema|parameters|schema)$/i.test(key));
+  if (misplaced && !tool.input) throw refuse(`has ${misplaced}. Give its schema as input`);
   const { json, check, parse } = compileSchema(input, `The input of ${name}`);
   if (json.type !== 'object' || json.oneOf || json.anyOf || json.allOf) {
     throw refuse('needs an input schema of type "object", with no oneOf, anyOf or allOf at its top');
@@ -60,8 +63,15 @@ function toSiteTool(tool: Tool): SiteTool {
 }
 
 async function toContent(value: unknown): Promise<Content> {
-  if (value instanceof Blob) {
-    return [toMedia(new Uint8Array(await value.arrayBuffer()), 'The result') ?? textBlock(await value.text())];
+  if (value instanceof Error) throw value;
+  if (value instanceof Response && !value.ok) throw new Error(`${value.status} ${await value.text()}`);
+  const data = value instanceof Blob || value instanceof Response ? await value.arrayBuffer() : value;
+  if (data instanceof ArrayBuffer || data instanceof Uint8Array) {
+    const bytes = new Uint8Array(data);
+    return [
+      toMedia(bytes, 'The result') ??
+        textBlock(isBinary(bytes) ? `${bytes.length} bytes of binary data, which cannot be shown.` : decode(bytes)),
+    ];
   }
   return [textBlock(typeof value === 'string' ? value : toText(value))];
 }

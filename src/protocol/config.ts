@@ -21,7 +21,7 @@ export interface PageModelReply {
 }
 
 export interface ModelConfig {
-  provider?: 'anthropic';
+  provider?: 'anthropic' | 'openai';
   id: string;
   baseURL?: string;
   apiKey?: string | PageFunction<void, string>;

@@ -31,7 +31,7 @@ export interface Task {
 export interface Effects {
   todos?: Todo[];
   /** The content is this skill's instructions. */
-  skill?: SkillUse;
+  skill?: SkillUse & { /** Which block they are, if not all. */ block?: number };
   /** The content came from outside the conversation, and may be hostile. */
   outside?: boolean;
   /** A subagent to run apart from any call. Its answer comes as a note. */
@@ -59,7 +59,7 @@ export interface Ask {
 export interface Carried {
   /** What the next user turn will say. */
   inbox: Content;
-  /** What the user has asked since the last run that finished. */
+  /** The texts that the user has sent since a run was last finished, refused or stopped. */
   request: string[];
   format?: JsonSchema;
   todos: Todo[];
@@ -67,6 +67,8 @@ export interface Carried {
   tasks: Task[];
   known: Known;
   outside: boolean;
+  /** The model refused, and has not answered since. */
+  refused: boolean;
   /** The approvals of all depths. Only a thread's own log has any. */
   asks: Ask[];
   /** What the user approved for the whole thread. */

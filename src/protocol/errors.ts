@@ -16,6 +16,7 @@ export type ErrorCode =
   | 'request_rejected'
   | 'history_rejected'
   | 'context_overflow'
+  | 'too_large'
   | 'worker_blocked'
   | 'worker_failed'
   | 'storage_unavailable'
@@ -45,7 +46,11 @@ export class AgentError extends Error implements Failure {
 /** The message of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   const message = (thrown as Partial<Error> | undefined)?.message;
-  return typeof message === 'string' && message ? message : String(thrown);
+  return typeof message === 'string' && message
+    ? message
+    : thrown && Object.getPrototypeOf(thrown) === Object.prototype
+      ? JSON.stringify(thrown)
+      : String(thrown);
 }
 
 /** Reads errors by name, because each lazily loaded chunk has its own copy of the class. */

@@ -1,4 +1,3 @@
-import type { ChunkName } from './chunks.js';
 import type { Config, PageFunction } from './config.js';
 import type { Delta, JsonSchema } from './content.js';
 import { AgentError, toFailure, type Failure } from './errors.js';
@@ -20,13 +19,18 @@ export interface Packed<T> {
 export interface UserInput {
   text: string;
   files: File[];
+}
+
+/** What a run starts with. With no message it resumes. */
+export interface RunInput {
+  message?: UserInput;
   format?: { schema: JsonSchema; check?: PageFunction<unknown, string | undefined> };
 }
 
 export interface ThreadsApi {
   list(): Promise<ThreadInfo[]>;
-  /** Runs a thread, after storing `input` if there is one. Events for the caller carry `runId`. */
-  run(id: string, runId: number, input?: Packed<UserInput>): Promise<RunResult>;
+  /** Runs a thread, after storing the message if there is one. Events for the caller carry `runId`. */
+  run(id: string, runId: number, input: Packed<RunInput>): Promise<RunResult>;
   decide(id: string, callId: string, decision: Decision): Promise<void>;
   stop(id: string): Promise<void>;
   messages(id: string, page: { before?: string; limit?: number }): Promise<Message[]>;
@@ -82,7 +86,7 @@ export interface PageApi {
   invoke(id: number, call: number, input: unknown): Promise<unknown>;
   abort(call: number): void;
   /** The source text of a lazy chunk. */
-  chunk(name: ChunkName): Promise<string>;
+  chunk(name: string): Promise<string>;
   /** Replaces the sandbox frame, and gives the port to the new one. */
   openFrame(): Promise<MessagePort>;
 }

@@ -13,6 +13,12 @@ function splitsPair(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }
 
+/** About four ASCII characters make a token, and one of any other. */
+export function guessTokens(text: string): number {
+  const wide = text.length - text.replace(/[^ -~\s]+/g, '').length;
+  return Math.ceil((text.length + 3 * wide) / 4);
+}
+
 /** Makes untrusted text safe to put between the tags of a prompt. */
 export function escapeMarkup(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');

@@ -1,5 +1,4 @@
 import { abortable } from '../protocol/async.js';
-import type { ChunkName } from '../protocol/chunks.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import type { Bytes } from '../protocol/files.js';
 import type { HttpRequest, Invocation } from '../protocol/sandbox.js';
@@ -17,15 +16,15 @@ export interface Exchange {
 
 export interface GuestPage extends FramePage {
   /** The source text of a chunk. */
-  chunk(name: ChunkName): Promise<string>;
+  chunk(name: string): Promise<string>;
 }
 
 /** Starts guests, in a frame that it opens on first need and replaces when it has died. */
 export function openGuests(page: GuestPage, assets: string | undefined, exchange: Exchange) {
-  const sources = new Map<ChunkName, Promise<Blob>>();
+  const sources = new Map<string, Promise<Blob>>();
   let opening: Promise<Frame> | undefined;
 
-  async function download(name: ChunkName): Promise<Blob> {
+  async function download(name: string): Promise<Blob> {
     try {
       const response = assets ? await fetch(`${assets}assets/${name}.js`) : undefined;
       if (response && !response.ok) throw new Error(`status ${response.status}`);
@@ -36,7 +35,7 @@ export function openGuests(page: GuestPage, assets: string | undefined, exchange
     }
   }
 
-  const sourceOf = (name: ChunkName) => sources.get(name) ?? sources.set(name, download(name)).get(name)!;
+  const sourceOf = (name: string) => sources.get(name) ?? sources.set(name, download(name)).get(name)!;
 
   async function frame(): Promise<Frame> {
     const known = opening;
@@ -45,7 +44,7 @@ export function openGuests(page: GuestPage, assets: string | undefined, exchange
     return opening!;
   }
 
-  function spawn(chunk: ChunkName): Guest {
+  function spawn(chunk: string): Guest {
     const { port1, port2 } = new MessageChannel();
     const life = new AbortController();
     const end = (reason: unknown) => life.abort(reason);

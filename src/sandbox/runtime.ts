@@ -11,7 +11,6 @@
  */
 import type { ToolContext } from '../agent/tool.js';
 import type { Backend } from '../fs/backend.js';
-import type { ChunkName } from '../protocol/chunks.js';
 import type { Config } from '../protocol/config.js';
 import type { Bytes } from '../protocol/files.js';
 import type { HttpRequest, HttpResponse, Invocation } from '../protocol/sandbox.js';
@@ -32,7 +31,7 @@ export interface Host {
   /** A persistent volume for all runtimes, threads and tabs, out of every guest's reach. Use a folder of your own. */
   cache: Backend;
   /** Starts a guest worker on a chunk. It returns at once: calls wait for the start, and reject if that failed. */
-  spawn(chunk: ChunkName): Guest;
+  spawn(chunk: string): Guest;
 }
 
 /** What a program may ask of its runtime with `system.request(name, input)`. The input is untrusted. */

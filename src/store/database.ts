@@ -101,6 +101,9 @@ export function storageError(error: unknown): Error {
         'storage_full',
         'The browser has no more storage for this site, so the write was not made. Delete threads or files, or free disk space.',
       );
+    case 'NotReadableError':
+    case 'NotFoundError':
+      return new AgentError('not_found', 'A file changed, moved or was removed after it was chosen. Choose it again.');
     case 'VersionError':
       return new AgentError(
         'newer_format',

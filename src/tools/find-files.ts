@@ -1,7 +1,7 @@
 import { defineTool, spec, STRING, type Tool } from '../agent/tool.js';
 import { isWithin, normalize, WORKSPACE } from '../fs/path.js';
 import type { Access } from '../fs/permissions.js';
-import { glob, grep, listOrThrow, type CompileRegex } from '../fs/search.js';
+import { glob, grep, listOrThrow, type CompileRegex, type Regex } from '../fs/search.js';
 import { head } from '../protocol/text.js';
 
 /** How much of a matching line is shown. */
@@ -71,10 +71,12 @@ export function grepFiles(compile: CompileRegex): Tool {
       for (const { path } of matches) counts.set(path, (counts.get(path) ?? 0) + 1);
       const lines =
         output_mode === 'content'
-          ? matches.map(({ path, line, text }) => `${path}:${line}: ${excerpt(text, pattern)}`)
+          ? matches.map(({ path, line, text }) => `${path}:${line}: ${excerpt(text, pattern, found.regex)}`)
           : Array.from(counts, ([path, count]) => (firstOnly ? path : `${path}: ${count}`));
       if (!matches.length)
         lines.push(found.badRegex ? `No matches as plain text. As a regex: ${found.badRegex}` : 'No matches.');
+      if (found.foreign.length)
+        lines.push(`[Not UTF-8 text, so a match may be missed: ${found.foreign.slice(0, 20).join(', ')}]`);
       if (found.matches.length > most)
         lines.push(`[Stopped at ${most} matches. Narrow the search, or raise max_count.]`);
       if (found.unread.length)
@@ -88,8 +90,11 @@ export function grepFiles(compile: CompileRegex): Tool {
 }
 
 /** A long line is cut to the part around the match. */
-function excerpt(text: string, pattern: string): string {
+function excerpt(text: string, pattern: string, regex?: Regex): string {
   if (text.length <= LINE) return text;
-  const start = head(text, Math.max(0, text.indexOf(pattern) - LINE / 2)).length;
+  const start = head(
+    text,
+    Math.max(0, (text.includes(pattern) ? text.indexOf(pattern) : regex!.search(text)) - LINE / 2),
+  ).length;
   return `${start ? '…' : ''}${head(text.slice(start), LINE)}…`;
 }

@@ -1,9 +1,10 @@
 import { roomFor } from '../agent/session.js';
 import { defineTool, spec, STRING } from '../agent/tool.js';
-import { decode, isBinary } from '../fs/bytes.js';
+import { decode, isBinary, isUtf8 } from '../fs/bytes.js';
 import { isWithin, normalize } from '../fs/path.js';
 import { readOrThrow } from '../fs/search.js';
 import { toMedia } from '../protocol/media.js';
+import { guessTokens } from '../protocol/text.js';
 
 interface Input {
   file_path: string;
@@ -47,7 +48,7 @@ function page(bytes: Uint8Array, offset: number, limit: number, width: number, r
   for (const { label, start, end, part } of rows(bytes, width)) {
     if (total++ < offset || full) continue;
     const row = `${label.padStart(6)}\t${decode(bytes.subarray(start, end)).replace(/\r$/, '')}`;
-    room -= row.length + 1;
+    room -= guessTokens(row) * 4;
     if (room >= 0 || !shown.length) shown.push(row);
     split ||= part;
     full = room < 0 || shown.length === limit;
@@ -59,6 +60,11 @@ function page(bytes: Uint8Array, offset: number, limit: number, width: number, r
     shown.push(
       '[A very long line is shown in parts, such as 7.1 and 7.2. offset and limit count each part as a line.]',
     );
+  if (shown.some((row) => row.includes('\ufffd')) && !isUtf8(bytes)) {
+    shown.push(
+      '[The file is not UTF-8, so each \ufffd stands for a character that was not read. Do not guess it. Convert the file, or tell the user.]',
+    );
+  }
   if (next < total) shown.push(`[${total - next} more lines. Continue with offset=${next}.]`);
   return shown.join('\n');
 }

@@ -95,7 +95,7 @@ export async function expandSkillCommand(
   const task = { ...activation, text: `${text}\n\nThe user said: ${message}` };
   return (
     forked(profile, task, `skill_${randomId()}`) ?? {
-      content: `The user started this skill. Follow it now, with no need to activate it.\n${text}`,
+      content: text,
       skill: use,
       outside,
     }

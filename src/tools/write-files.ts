@@ -1,6 +1,6 @@
 import { BOOLEAN, defineTool, spec, STRING } from '../agent/tool.js';
-import { encode, isBinary } from '../fs/bytes.js';
-import { normalize } from '../fs/path.js';
+import { encode, isBinary, isUtf8 } from '../fs/bytes.js';
+import { normalize, WORKSPACE } from '../fs/path.js';
 import type { Access } from '../fs/permissions.js';
 import { readOrThrow, statOrThrow } from '../fs/search.js';
 import { replaceText } from './edit.js';
@@ -19,6 +19,8 @@ export const writeFile = defineTool<{ file_path: string; content: string }>({
   accesses: writes,
   run: ({ file_path, content }, { change }) =>
     change(async () => {
+      if (file_path.endsWith('/'))
+        throw new Error('That names a directory. Write a file in it: directories are made as needed.');
       const [path, data] = [normalize(file_path), encode(content)];
       return { changes: [{ path, data }], content: `Wrote ${data.length} bytes to ${path}.` };
     }),
@@ -63,16 +65,16 @@ export const deleteFile = defineTool<{ file_path: string }>({
   run: ({ file_path }, { files, change }) =>
     change(async () => {
       const { path } = await statOrThrow(files, normalize(file_path));
+      if (path === WORKSPACE)
+        throw new Error(
+          `${WORKSPACE} always exists, and holds the work of every conversation. Delete what is in it by name.`,
+        );
       return { changes: [{ path, data: null }], content: `Deleted ${path}.` };
     }),
 });
 
 /** Text that encodes back to the same bytes, byte order mark included. */
 function exactText(bytes: Uint8Array, path: string): string {
-  try {
-    if (!isBinary(bytes)) return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    // Falls through to the message below.
-  }
+  if (!isBinary(bytes) && isUtf8(bytes)) return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
   throw new Error(`${path} is not UTF-8 text, and an edit would damage it. It was left unchanged.`);
 }

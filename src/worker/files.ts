@@ -80,13 +80,19 @@ export async function openStorage(db: Database, { limits, mounts }: Config, load
 
 /** The site's access to files. `permissions` bind the agent, not the site. */
 export function filesApi({ tree, writing }: Storage, compile: CompileRegex): FilesApi {
-  const change = (files: Backend, plan: () => Promise<Change[]>) =>
-    writing(async () => {
+  /** A call sees the writes that were asked for before it, awaited or not. */
+  let written: Promise<unknown> = Promise.resolve();
+  const settled = (thread?: string) => written.then(() => tree(thread));
+  function change(files: Backend, plan: () => Promise<Change[]>): Promise<void> {
+    const done = writing(async () => {
       const changes = await plan();
       await files.review!(changes);
       await files.write(changes);
     });
-  const read: FilesApi['read'] = (thread, path) => readOrThrow(tree(thread), normalize(path));
+    written = done.catch(() => {});
+    return done;
+  }
+  const read: FilesApi['read'] = async (thread, path) => readOrThrow(await settled(thread), normalize(path));
   return {
     async read(thread, path) {
       const bytes = await read(thread, path);
@@ -97,9 +103,9 @@ export function filesApi({ tree, writing }: Storage, compile: CompileRegex): Fil
       change(tree(thread), async () =>
         files.map(([path, data]) => ({ path: normalize(path), data: toStorable(data) })),
       ),
-    list: (thread, path) => listOrThrow(tree(thread), normalize(path), false),
-    glob: (thread, pattern, path) => glob(tree(thread), pattern, path),
-    grep: async (thread, pattern, options) => (await grep(tree(thread), compile, pattern, options)).matches,
+    list: async (thread, path) => listOrThrow(await settled(thread), normalize(path), false),
+    glob: async (thread, pattern, path) => glob(await settled(thread), pattern, path),
+    grep: async (thread, pattern, options) => (await grep(await settled(thread), compile, pattern, options)).matches,
     remove: (thread, path) =>
       change(tree(thread), async () => [{ path: (await statOrThrow(tree(thread), normalize(path))).path, data: null }]),
   };

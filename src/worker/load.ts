@@ -1,28 +1,16 @@
-import type { ChunkName } from '../protocol/chunks.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import { page } from './page-link.js';
 
-/** What each lazy chunk exports. Those of guests are never loaded here. */
-interface Chunks {
-  upkeep: typeof import('./chunks/upkeep.js');
-  backends: typeof import('./chunks/backends.js');
-  validator: typeof import('./chunks/validator.js');
-  'web-page': typeof import('./chunks/web-page.js');
-  sandbox: typeof import('./chunks/sandbox.js');
-  regex: typeof import('./chunks/regex.js');
-  skills: typeof import('./chunks/skills.js');
-  archives: typeof import('./chunks/archives.js');
-  'skill-search': typeof import('./chunks/skill-search.js');
-  'remote-text': typeof import('./chunks/remote-text.js');
-}
+/** What each lazy chunk exports. Its file in `chunks/` adds it here. Those of guests are never loaded in this worker. */
+export interface Chunks {}
 
 export type Load = <Name extends keyof Chunks>(name: Name) => Promise<Chunks[Name]>;
 
 /** Loads chunks from the site's own copy of `dist/` if it has one. Otherwise the page fetches their text. */
 export function chunkLoader(assets: string | undefined): Load {
-  const loading = new Map<ChunkName, Promise<unknown>>();
+  const loading = new Map<string, Promise<unknown>>();
 
-  async function fetchChunk(name: ChunkName): Promise<unknown> {
+  async function fetchChunk(name: string): Promise<unknown> {
     try {
       const url = assets
         ? `${assets}assets/${name}.js`

@@ -5,7 +5,9 @@ import type { Tool } from '../agent/tool.js';
 import { compilePolicy, narrow, type Policy } from '../fs/permissions.js';
 import type { CompileRegex } from '../fs/search.js';
 import type { Model } from '../model/model.js';
-import type { Config, ModelConfig, SubagentConfig } from '../protocol/config.js';
+import type { Config, ModelConfig, Permission, SubagentConfig } from '../protocol/config.js';
+import type { Task } from '../protocol/entries.js';
+import { AgentError } from '../protocol/errors.js';
 import { fingerprint } from '../protocol/text.js';
 import { askUser } from '../tools/ask-user.js';
 import { fetchUrl } from '../tools/fetch-url.js';
@@ -44,6 +46,7 @@ interface Traits {
   hasBuiltin: (name: string) => boolean;
   skills: Skills;
   skillNames?: string[];
+  scratch: string;
   depth: number;
 }
 
@@ -75,13 +78,14 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     const tools = new Map([...builtins, ...siteTools].map((tool) => [tool.spec.name, tool]));
     const has = (name: string) => tools.has(name) && !tools.get(name)!.unlisted;
     const read = async (path: string) =>
-      policy({ operation: 'read', path }) === 'deny' ? undefined : storage.tree().read(path);
+      (policy({ operation: 'read', path }) ?? 'allow') === 'allow' ? storage.tree().read(path) : undefined;
     const memory = memoryTopic({ ...config, has, load, files: { read }, cache: storage.volume('fetched') });
     const children = new Map<SubagentConfig, Profile>();
 
-    function kindOf({ run }: Session, name?: string): Kind {
+    function kindOf({ run }: Session, { agent, skill }: Task): Kind {
       // A skill may name an agent of another harness, such as Explore.
-      const kind = kinds.find((kind) => kind.name === name) ?? kinds[0]!;
+      const kind = kinds.find(({ name }) => name === agent) ?? (skill || !agent ? kinds[0] : undefined);
+      if (!kind) throw new AgentError('not_found', `The subagent type ${agent} is gone, so its task cannot go on.`);
       if (!children.has(kind)) children.set(kind, profileOf(narrowed(traits, kind)));
       const files = kind.skillSources && storage.tree(run.threadId, { '/skills': skillsOf(kind).mount });
       return { name: kind.name, profile: children.get(kind)!, format: kind.format, files };
@@ -97,9 +101,10 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
       declared: siteTools.map(({ spec }) => spec.name),
       topics: [skillsTopic(skills.library, has, { policy, skills: skillNames }), memory, dateTopic],
       policy,
+      scratch: traits.scratch,
       skills: skillNames,
       warm: tools.has('execute') ? sandbox.warm : undefined,
-      delegate: async (parent, task, ...rest) => runSubagent(parent, task, kindOf(parent, task.agent), ...rest),
+      delegate: async (parent, task, ...rest) => runSubagent(parent, task, kindOf(parent, task), ...rest),
     };
   }
 
@@ -112,10 +117,18 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     );
     const skillNames =
       kind.skillNames?.filter((name) => parent.skillNames?.includes(name) ?? true) ?? parent.skillNames;
+    // What its parent and its siblings set aside may quote files that it is denied.
+    const rules = kind.permissions ?? [];
+    const scratch = rules.length ? `${parent.scratch}/agents/${fingerprint(kind.name)}` : parent.scratch;
+    const asides: Permission[] = [
+      { operations: ['read', 'write'], paths: [scratch] },
+      { operations: ['read', 'write'], paths: [`${parent.scratch}/{results,messages,history,agents}`], mode: 'deny' },
+    ];
     return {
+      scratch,
       role: [kind.systemPrompt ?? config.systemPrompt, SUBAGENT_ROLE].filter(Boolean).join('\n\n'),
       model: kind.model ? modelOf(kind.model) : parent.model,
-      policy: narrow(parent.policy, compilePolicy(kind.permissions ?? [], localFolders)),
+      policy: narrow(parent.policy, compilePolicy(rules.length ? [...asides, ...rules] : [], localFolders)),
       siteTools: [...parent.siteTools.filter(({ spec }) => inherited(spec.name)), ...own.map(siteTool)],
       hasBuiltin: (name) =>
         parent.hasBuiltin(name) &&
@@ -133,6 +146,7 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     siteTools: config.tools.map(siteTool),
     hasBuiltin: (name) => config.builtins?.includes(name) ?? true,
     skills: skillsOf(),
+    scratch: '/tmp',
     depth: 0,
   });
 }

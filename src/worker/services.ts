@@ -3,15 +3,14 @@ import { Threads } from '../agent/threads.js';
 import { prepareMessage } from '../agent/user-message.js';
 import { normalize } from '../fs/path.js';
 import type { CompileRegex } from '../fs/search.js';
-import { anthropicModel } from '../model/anthropic.js';
-import { pageModel } from '../model/page-model.js';
 import type { Config, ModelConfig, SubagentConfig } from '../protocol/config.js';
 import type { JsonSchema } from '../protocol/content.js';
-import type { Packed, Services, UserInput } from '../protocol/rpc.js';
+import type { Services } from '../protocol/rpc.js';
 import { Database } from '../store/database.js';
 import { expandSkillCommand } from '../tools/skills.js';
 import { filesApi, openStorage } from './files.js';
 import { chunkLoader } from './load.js';
+import { openModel } from './models.js';
 import { publish, unpack } from './page-link.js';
 import { mainProfile } from './profiles.js';
 import { openSkills, skillsApi, type Skills } from './skills.js';
@@ -25,8 +24,7 @@ export async function startServices(config: Config): Promise<Services> {
   const compile: CompileRegex = async (pattern) => (await load('regex')).compile(pattern);
   const upkeep = () => load('upkeep');
   const localFolders = Object.keys(config.mounts).filter((path) => config.mounts[path]!.type === 'folder');
-  const modelOf = (model: ModelConfig) =>
-    model.respond ? pageModel(model, model.respond) : anthropicModel(model, config.origin);
+  const modelOf = (model: ModelConfig) => openModel(model, config.origin, load);
 
   const opened = new Map<SubagentConfig | undefined, Skills>();
   function skillsOf(subagent?: SubagentConfig): Skills {
@@ -55,21 +53,19 @@ export async function startServices(config: Config): Promise<Services> {
     hooks,
   });
   const threads = new Threads({ db, profile, surroundings, tmp: storage.tmp, upkeep, publish });
-  const prepare = (id: string, input: Packed<UserInput>) => () =>
-    prepareMessage(
-      unpack(input),
-      surroundings(id),
-      profile,
-      (text) => expandSkillCommand(library, profile, text),
-      config.context,
-    );
+  const expand = (text: string) => expandSkillCommand(library, profile, text);
 
   return {
     skills: skillsApi(library),
     files: filesApi(storage, compile),
     threads: {
       list: () => threads.list(),
-      run: (id, runId, input) => threads.run(id, runId, input && prepare(id, input)),
+      run(id, runId, input) {
+        const { message, format } = unpack(input);
+        const prepare =
+          message && (() => prepareMessage(message, format?.schema, surroundings(id), profile, expand, config.context));
+        return threads.run(id, runId, prepare, format?.check);
+      },
       decide: (...args) => threads.decide(...args),
       stop: (id) => threads.stop(id),
       messages: (...args) => threads.messages(...args),

@@ -1,1 +1,7 @@
 export * from '../../skills/archives.js';
+
+declare module '../load.js' {
+  interface Chunks {
+    archives: typeof import('./archives.js');
+  }
+}

@@ -1,1 +1,7 @@
 export { openSandbox } from '../../sandbox/sandbox.js';
+
+declare module '../load.js' {
+  interface Chunks {
+    sandbox: typeof import('./sandbox.js');
+  }
+}
