@@ -55,6 +55,7 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
 
   return {
     id: `anthropic:${id}`,
+    name: { provider: 'anthropic', model: id },
     contextWindow,
     maxTokens: limits,
 

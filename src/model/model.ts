@@ -5,6 +5,8 @@ import { AgentError, type ErrorCode } from '../protocol/errors.js';
 export interface Model {
   /** Tells models apart. A thread starts a new epoch when it changes. */
   id: string;
+  /** What events call it. */
+  name: { provider: string; model: string };
   contextWindow: number;
   /** The output tokens that a request asks for, and the most that it may when that was too few. */
   maxTokens: { usual: number; most: number };
@@ -14,8 +16,8 @@ export interface Model {
 
 /** A failure that may pass. */
 export interface Transient extends AgentError {
-  /** `times`: the most retries that are worth making, if fewer than usual. */
-  retry: { times?: number; afterMs?: number };
+  /** `times`: the most retries that are worth making, if fewer than usual. `offline`: the network's return ends the wait. */
+  retry: { times?: number; afterMs?: number; offline?: boolean };
 }
 
 export function transient(code: ErrorCode, message: string, retry: Transient['retry'] = {}): Transient {

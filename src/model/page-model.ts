@@ -9,6 +9,7 @@ export function pageModel(config: ModelConfig, respond: NonNullable<ModelConfig[
   const maxTokens = outputLimits(contextWindow, config.maxTokens);
   return {
     id: `page:${config.id}`,
+    name: { provider: 'page', model: config.id },
     contextWindow,
     maxTokens,
     async generate(request, signal, onDelta) {
