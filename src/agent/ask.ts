@@ -13,7 +13,9 @@ export function ask(
   const { profile, signal, run } = session;
   session.journal.hurry(); // What the request is made of commits while it is under way.
   const attempt = async () => {
+    session.emit({ type: 'request', ...profile.model.name });
     const reply = await profile.model.generate(request, signal, onDelta);
+    session.emit({ type: 'response', stop: reply.stop });
     if (reply.stop !== 'schema_enforcement_failed') return reply;
     await spend(session, reply.usage);
     throw transient(

@@ -20,6 +20,7 @@ export function createAgent(options: AgentOptions = {}): Agent {
   return {
     thread: (id = randomId()) => threadHandle(connection, hub, id),
     threads: () => connection.call((api) => api.threads.list()),
+    subscribe: (listener) => hub.subscribe(undefined, listener),
     skills: skillsHandle(connection, skillChanges, config.limits),
     files: filesHandle(connection),
     warm: () => connection.call(async () => {}),

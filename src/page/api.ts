@@ -10,6 +10,8 @@ export interface Agent {
   thread(id?: string): Thread;
   /** The stored threads, last used first. */
   threads(): Promise<ThreadInfo[]>;
+  /** Calls `listener` with the events of every run of this agent. Returns a function that unsubscribes. */
+  subscribe(listener: (event: AgentEvent, threadId: string) => void): () => void;
   readonly skills: AgentSkills;
   readonly files: AgentFiles;
   /** Starts the worker and opens storage ahead of need, say on hover or focus. */

@@ -67,7 +67,7 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
       await connection.call((api) => api.threads.fork(id, messageId, before, copy.id));
       return copy;
     },
-    subscribe: (listener) => hub.subscribe(id, listener),
+    subscribe: (listener) => hub.subscribe(id, (event) => listener(event)),
     delete: () => connection.call((api) => api.threads.delete(id)),
   };
 }

@@ -29,6 +29,8 @@ export interface ModelConfig {
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   maxTokens?: number;
   contextWindow?: number;
+  timeoutMs?: number;
+  extraBody?: Record<string, unknown>;
   respond?: PageFunction<ModelRequest, PageModelReply>;
 }
 

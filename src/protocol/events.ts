@@ -22,6 +22,8 @@ export type AgentEvent = { parentCallId?: string } & (
     }
   | { type: 'todos'; todos: Todo[] }
   | /** A skill's instructions were loaded. */ { type: 'skill'; name: string }
+  | /** A request goes to the model. Each retry is one too. */ { type: 'request'; provider: string; model: string }
+  | /** The model's reply is whole. `stop` is a stop reason of the Messages API. */ { type: 'response'; stop: string }
   | /** The tokens of one model request. */ { type: 'usage'; usage: Usage }
   | /** A model request failed and is sent again after the delay. */ {
       type: 'retry';
