@@ -35,6 +35,9 @@ export interface NetworkConfig {
 export interface SandboxConfig {
   /** Where the site hosts Pyodide, ending in a slash. */
   pyodideURL?: string;
+  packagesURL?: string;
+  indexURL?: string;
+  wheels: string[];
 }
 
 /** What lasts from one command to the next. */

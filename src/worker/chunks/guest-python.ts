@@ -1,0 +1,1 @@
+export { program } from '../../sandbox/guest/python/index.js';
