@@ -7,6 +7,7 @@ import { VERSION } from '../protocol/rpc.js';
 import type { Diagnostic } from '../protocol/skills.js';
 import { copyAssets } from './assets.js';
 import { writeIndex } from './publish.js';
+import { copyPyodide } from './pyodide.js';
 import { formatDiagnostic, isError } from './survey.js';
 import { validate } from './validate.js';
 
@@ -57,6 +58,7 @@ async function main(args: string[]): Promise<number> {
   if (command === 'assets' && folder && paths.length === 1 && !values.json) {
     copyAssets(join(fileURLToPath(import.meta.url), '../..'), folder);
     console.log(`Wrote ${join(folder, 'assets')}. Set the assets option to the URL of ${folder}.`);
+    console.log(copyPyodide(folder));
     return 0;
   }
   throw new Error(`${args.length ? `"${args.join(' ')}" is not a command` : 'Give a command'}.\n\n${USAGE}`);
