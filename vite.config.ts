@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vite';
 import { keyRoute } from './demo/key-route.js';
+import { pyodide } from './demo/pyodide.js';
 import { deeptab } from './src/node/vite.js';
 
 // The demo. The package itself is built by scripts/build.js.
@@ -8,7 +9,7 @@ export default defineConfig({
   root: join(import.meta.dirname, 'demo'),
   base: './',
   publicDir: '../public',
-  plugins: [deeptab(), keyRoute()],
+  plugins: [deeptab(), keyRoute(), pyodide()],
   server: { host: '127.0.0.1', cors: false },
   preview: { host: '127.0.0.1' },
   build: { outDir: '../demo-dist', emptyOutDir: true },

@@ -1,6 +1,7 @@
 import { createAgent, type Agent } from 'deeptab';
 import 'deeptab/chat';
 import { html, render } from 'lit';
+import { PYODIDE_CDN } from '../src/sandbox/python/release.js';
 import { showPanels } from './panels.js';
 import { askForConnection, keptConnection, type Connection } from './settings.js';
 import { tour } from './tour.js';
@@ -17,6 +18,8 @@ function start(connection: Connection | undefined): void {
   agent = createAgent({
     name: 'demo',
     skills: ['skills/'],
+    // Pyodide's npm package has no wheels, so a script that imports one gets it from Pyodide's makers.
+    sandbox: { pyodideURL: 'pyodide/', packagesURL: PYODIDE_CDN },
     model: model ?? tour(() => agent.skills.list()),
   });
   chat.agent = agent;
@@ -34,6 +37,7 @@ function start(connection: Connection | undefined): void {
 chat.suggestions = [
   'Write up our meeting: we ship on the 14th, and support needs a FAQ first',
   'Report a bug: checkout goes blank after applying a coupon',
+  'Profile the sample CSV file with Python',
 ];
 chat.addEventListener('deeptab-skills', () => void showPanels(agent));
 chat.addEventListener('deeptab-event', ({ detail: { type } }) => {

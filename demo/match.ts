@@ -28,3 +28,13 @@ export function bestReference({ resources }: Skill, instructions: string): strin
     .filter((path) => /\.(md|txt)$/i.test(path) && !/^licen[cs]e/i.test(path))
     .sort((a, b) => rank(b) - rank(a))[0];
 }
+
+/** The first command in `instructions` that runs one of the skill's scripts by its full path, with nothing to fill in. */
+export function exampleCommand({ name }: Skill, instructions: string): string | undefined {
+  return instructions
+    .split('\n')
+    .map((line) => line.trim())
+    .find(
+      (line) => /^(python3?|node|bash) /.test(line) && line.includes(` /skills/${name}/`) && !/[<>[{$]|\\$/.test(line),
+    );
+}

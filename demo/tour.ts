@@ -1,13 +1,13 @@
 // The tour's model is a script. It reads its place from the request alone, so it too goes on after a reload.
 import type { Block, ModelOptions, ModelRequest, Skill } from 'deeptab';
-import { bestReference, bestSkill } from './match.js';
+import { bestReference, bestSkill, exampleCommand } from './match.js';
 
 const WORD_MS = 14;
 
 type Call = [tool: string, input: Record<string, unknown>];
 type Step = [text: string, ...calls: Call[]];
 
-/** A model that walks through one skill: it plans, loads the skill, reads a reference and writes a file. */
+/** A model that walks through one skill: it plans, loads the skill, reads a reference, runs a script and writes a file. */
 export function tour(listSkills: () => Promise<Skill[]>): ModelOptions {
   return {
     id: 'tour',
@@ -43,7 +43,13 @@ function nextStep(request: ModelRequest, skills: Skill[]): Step {
   if (!skill) return ['There is no skill to show. Drop a folder with a `SKILL.md` in it here, then ask again.'];
 
   const reference = bestReference(skill, loaded?.output ?? '');
-  const steps = [`Load the ${skill.name} skill`, ...(reference ? ['Read its reference'] : []), 'Write a brief'];
+  const command = exampleCommand(skill, loaded?.output ?? '');
+  const steps = [
+    `Load the ${skill.name} skill`,
+    reference && 'Read its reference',
+    command && 'Run its script',
+    'Write a brief',
+  ].filter(Boolean);
   const plan = (current: number): Call => [
     'write_todos',
     {
@@ -54,6 +60,7 @@ function nextStep(request: ModelRequest, skills: Skill[]): Step {
     },
   ];
   const read = done.get('read_file');
+  const ran = done.get('execute');
   const written = done.get('write_file');
 
   if (!loaded) {
@@ -72,11 +79,19 @@ function nextStep(request: ModelRequest, skills: Skill[]): Step {
       ['read_file', { file_path: `/skills/${skill.name}/${reference}` }],
     ];
   }
+  if (command && !ran) {
+    return [
+      'It has a script, which runs unchanged in a sandbox in this tab, once you allow it.',
+      plan(steps.length - 2),
+      ['execute', { command }],
+    ];
+  }
   if (!written) {
     // Each request has a file of its own, so the tour never overwrites an earlier one.
     const file_path = `/workspace/${skill.name}-brief-${Date.now().toString(36).slice(-5)}.md`;
     const content = brief(ask, skill, loaded.output, reference && read && [reference, read.output]);
-    return ['', plan(steps.length - 1), ['write_file', { file_path, content }]];
+    const printed = ran ? `The script printed:\n\n${ran.output}` : '';
+    return [printed, plan(steps.length - 1), ['write_file', { file_path, content: `${content}\n\n${printed}`.trim() }]];
   }
   if (done.last !== 'write_todos') return ['', plan(steps.length)];
   return [
