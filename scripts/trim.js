@@ -18,7 +18,6 @@ const UNUSED = {
   '@anthropic-ai/sdk/lib/credentials/types.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/token-cache.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/credential-chain.mjs': {},
-  '@opentelemetry/api/dist/trace-api.mjs': {},
   // 5 kB of Unicode tables for the `idn-hostname` format, which then accepts any name.
   '@cfworker/json-schema/dist/esm/idn-hostname.js': { idnHostname: '() => true' },
 };
@@ -42,6 +41,10 @@ export const trim = {
   transform(code, id) {
     // The validator builds a base URI from the location, which throws in a blob worker.
     if (id.includes('/@cfworker/json-schema/')) return code.replaceAll('self.location', 'undefined');
-    return /@anthropic-ai\/sdk|@opentelemetry\/api/.test(id) ? { code, moduleSideEffects: false } : undefined;
+    if (!id.includes('/@anthropic-ai/sdk/')) return undefined;
+    return {
+      code: code.replace("import { trace } from '@opentelemetry/api';", 'let trace;'),
+      moduleSideEffects: false,
+    };
   },
 };

@@ -1,5 +1,5 @@
 export { createAgent } from './page/agent.js';
-export type { Agent, AgentFiles, Run, SendOptions, Thread } from './page/api.js';
+export type { Agent, AgentFiles, AgentKey, AgentPreferences, Run, SendOptions, Thread } from './page/api.js';
 export type { ModelOptions } from './page/model.js';
 export type { Backend, Mount } from './page/mounts.js';
 export type { AgentOptions } from './page/options.js';
@@ -11,14 +11,16 @@ export { tool, type Tool, type ToolCallContext } from './page/tool.js';
 export type { PageModelReply, Permission, ToolCall } from './protocol/config.js';
 export type { Block, Delta, JsonSchema, ModelRequest, ToolInput, Turn, Usage } from './protocol/content.js';
 export { AgentError, type ErrorCode, type Failure } from './protocol/errors.js';
-export type { AgentEvent } from './protocol/events.js';
+export type { AgentChange, AgentEvent } from './protocol/events.js';
 export type { FileData, FileInfo, GrepMatch, GrepOptions } from './protocol/files.js';
 export type { Limits } from './protocol/limits.js';
+export type { KeyStatus } from './protocol/rpc.js';
 export type { Diagnostic, Skill, SkillInstall, SkillProgress } from './protocol/skills.js';
 export type {
   Approval,
   Decision,
   Message,
+  MessagePage,
   Part,
   RunResult,
   RunStatus,

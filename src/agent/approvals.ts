@@ -84,8 +84,11 @@ export class Approvals {
     this.#emit({ type: 'decision', callId, decision, parentCallId });
   }
 
-  /** Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays. */
-  async decide(callId: string, decision: Decision): Promise<void> {
+  /**
+   * Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays.
+   * A waiting call goes on only if `wakes` says so.
+   */
+  async decide(callId: string, decision: Decision, wakes: (question: Question) => boolean): Promise<void> {
     const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];
     const question = open.find(({ approval }) => approval.callId === callId);
     if (!question) {
@@ -107,10 +110,10 @@ export class Approvals {
       covers: always ? covers : decision.type === 'reject' ? callFingerprint(approval) : undefined,
     });
     this.#closed(approval, decision);
-    this.#waiting.get(key)?.answer.resolve(decision);
+    if (wakes(question)) this.#waiting.get(key)?.answer.resolve(decision);
     this.#waiting.delete(key);
     if (!always) return;
     const covered = [...this.#waiting.values()].find((other) => (other.covers ?? other.approval.tool) === covers);
-    if (covered) await this.decide(covered.approval.callId, decision);
+    if (covered) await this.decide(covered.approval.callId, decision, wakes);
   }
 }

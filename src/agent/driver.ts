@@ -1,125 +1,143 @@
-import { deferred } from '../protocol/async.js';
-import { NO_USAGE, textBlock } from '../protocol/content.js';
-import type { Ending } from '../protocol/entries.js';
+import { NO_USAGE, textBlock, type Content } from '../protocol/content.js';
+import type { Ending, Entry } from '../protocol/entries.js';
 import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
-import type { RunResult, ThreadState } from '../protocol/thread.js';
+import type { Decision, RunResult } from '../protocol/thread.js';
+import type { Summary } from '../store/database.js';
+import { Acting } from './acting.js';
 import { Approvals } from './approvals.js';
 import { TASKS_STOPPED } from './background.js';
 import { checkInput } from './clearance.js';
 import { closeCalls } from './gate.js';
 import type { Journal } from './journal.js';
 import { runLoop } from './loop.js';
-import type { Run, Session } from './session.js';
+import type { Profile, Run, Session } from './session.js';
 import { summarise } from './state.js';
-import type { Prepared, Workplace } from './threads.js';
 import { toMessage } from './transcript.js';
 
-/** Drives one run of a thread whose lock this tab holds, for everyone who joins it. */
+/** A message, ready to store. */
+export interface Prepared {
+  entry: Extract<Entry, { type: 'user' }>;
+  /** The content to use instead, if the skill that the message starts is in context already. */
+  again?: Content;
+}
+
+/** What a tab can want of a thread's driver. `look` only has it store what it has in hand. */
+export type Command =
+  | { type: 'send'; message: Prepared }
+  | { type: 'decide'; callId: string; decision: Decision }
+  | { type: 'stop' | 'look' };
+
+/** The parts of a thread's run that do not depend on its log. */
+export type Surroundings = Omit<Run, 'root' | 'approvals' | 'working' | 'acting'>;
+
+/** Drives one run of a thread whose lock this tab holds. */
 export class Driver {
   readonly journal: Journal;
-  readonly approvals: Approvals;
   /** Whether a message can still join the run. */
   running = false;
-  /** Resolves when the run, if one was started, is over and stored. */
+  /** Resolves when the run, if one was started, is over or left, and stored. */
   finished: Promise<void> = Promise.resolve();
+  /** The tab that is to take the run over. */
+  heir?: string;
   readonly #session: Session;
+  readonly #acting = new Acting();
   readonly #abort = new AbortController();
-  readonly #result = deferred<RunResult>();
-  readonly #publish: Workplace['publish'];
-  #runs: number[] = [];
+  #state: 'new' | 'started' | 'left' = 'new';
 
-  constructor({ profile, surroundings, publish }: Workplace, journal: Journal) {
-    const emit = (event: AgentEvent) => publish({ thread: journal.id, runs: this.#runs, events: [event] });
+  constructor(profile: Profile, surroundings: Surroundings, journal: Journal, emit: Session['emit']) {
     this.journal = journal;
-    this.approvals = new Approvals(journal, emit, (name, input) => {
+    const approvals = new Approvals(journal, emit, (name, input) => {
       const tool = profile.tools.get(name);
       return tool && checkInput(this.#session, tool, input);
     });
-    this.#publish = publish;
-    const run = {
-      ...surroundings(journal.id),
-      root: journal,
-      approvals: this.approvals,
-      working: [],
-      acting: new Map(),
-    };
+    const run = { ...surroundings, root: journal, approvals, working: [], acting: this.#acting };
     this.#session = { run, profile, journal, emit, signal: this.#abort.signal, depth: 0, background: new Map() };
   }
 
-  liveState(): ThreadState | undefined {
-    if (!this.running) return undefined;
+  summary(): Summary {
     const stored = summarise(this.journal.state);
-    const approvals = new Map(
-      [...stored.approvals, ...this.approvals.raised()].map((approval) => [approval.callId, approval]),
-    );
-    return { ...stored, status: 'running', approvals: [...approvals.values()] };
+    if (!this.running) return stored;
+    const raised = [...stored.approvals, ...this.#session.run.approvals.raised()];
+    return { ...stored, status: 'running', approvals: [...new Map(raised.map((one) => [one.callId, one])).values()] };
   }
 
-  /** Stores the message, if there is one, and starts the run unless it is under way. */
-  async join(
-    runId: number,
-    message?: Prepared,
-    checkOutput?: Run['checkOutput'],
-  ): Promise<{ result: Promise<RunResult> }> {
-    const { journal } = this;
-    const { emit, run } = this.#session;
-    const joining = this.running;
-    const { ending } = journal.state;
-    if (!message && (!journal.last || ending?.status === 'done'))
-      return { result: Promise.resolve(this.#resultOfEnding()) };
+  /**
+   * Stores a message, then starts the run unless it is under way. `stored` is called before the first event.
+   * A message that is sent again, after a tab or a worker went away without answering, is stored once.
+   */
+  async send({ entry, again }: Prepared, stored?: () => void): Promise<void> {
+    const { journal, emit } = this.#session;
+    if (journal.state.sent.includes(entry.key)) return stored?.();
+    const { skill } = entry.effects ?? {};
+    if (again && journal.state.skills.some(({ name, version }) => name === skill?.name && version === skill.version))
+      entry.content = again;
+    const seq = await journal.post(entry);
+    stored?.();
+    const message = toMessage(entry, seq)!;
+    const starting = this.#state === 'new';
+    if (starting) emit({ type: 'start' });
+    emit({ type: 'message', message });
+    if (!starting && journal.state.waiting.includes(seq)) emit({ type: 'waiting', message });
+    if (skill) emit({ type: 'skill', name: skill.name });
+    if (starting) this.#start();
+  }
 
-    run.checkOutput = checkOutput ?? run.checkOutput;
-    this.#runs = [...this.#runs, runId];
-    if (joining && !message) {
-      const events = this.approvals.raised().map((approval): AgentEvent => ({ type: 'approval', ...approval }));
-      this.#publish({ thread: journal.id, runs: [runId], events, runsOnly: true });
-    }
-    if (message) {
-      const { entry, again } = message;
-      const { skill } = entry.effects ?? {};
-      if (
-        again &&
-        journal.state.skills.some(({ name, version }) => name === skill?.name && version === skill.version)
-      ) {
-        entry.content = again;
-      }
-      const seq = await journal.post(entry);
-      if (!joining) emit({ type: 'start' });
-      emit({ type: 'message', message: toMessage(entry, seq)! });
-      if (skill) emit({ type: 'skill', name: skill.name });
-    } else if (!joining) {
-      if (ending) journal.add({ type: 'resume' });
-      emit({ type: 'start' });
-    }
-    if (!joining) {
-      this.running = true;
-      this.finished = this.#run();
-    }
-    return { result: this.#result.promise };
+  /** Goes on with an unfinished run and, with `again`, one that ended short. Else it gives the last run's last event. */
+  resume(again: boolean): AgentEvent | undefined {
+    const { journal, emit } = this.#session;
+    const { ending } = journal.state;
+    if (this.#state !== 'new') return undefined;
+    if (!journal.last || (ending && (!again || ending.status === 'done'))) return this.#lastEvent();
+    if (ending) journal.add({ type: 'resume' });
+    emit({ type: 'start' });
+    this.#start();
+    return undefined;
+  }
+
+  /** A call that is approved from the tab `heir` waits to be run there, unless running code here needs it. */
+  decide(callId: string, decision: Decision, heir?: string): Promise<void> {
+    return this.#session.run.approvals.decide(
+      callId,
+      decision,
+      ({ fleeting, approval }) => !heir || !!fleeting || this.#acting.holds(approval.callId),
+    );
   }
 
   /** Also ends a run that a reload cut off or a limit paused. */
   async stop(): Promise<void> {
     const { ending, tasks } = this.journal.state;
-    const idle = !this.running && !this.#runs.length;
-    this.running = false;
     this.#abort.abort();
-    if (idle && this.journal.last && (!ending || tasks.length)) this.finished = this.#run();
+    if (this.#state === 'new' && this.journal.last && (!ending || tasks.length)) this.#start();
+    this.running = false;
     await this.finished;
   }
 
+  /** Leaves the run to the heir as soon as that loses nothing. */
+  handOver(): void {
+    this.#acting.whenIdle(() => this.leave());
+  }
+
+  /** Lets go of the run now. It stays unfinished, as after a reload. */
+  leave(): void {
+    if (!this.running) return;
+    this.#state = 'left';
+    this.running = false;
+    this.#abort.abort();
+  }
+
+  #start(): void {
+    this.#state = 'started';
+    this.running = true;
+    this.finished = this.#run();
+  }
+
   async #run(): Promise<void> {
-    const { journal } = this;
-    const { signal, emit } = this.#session;
+    const { journal, signal, emit } = this.#session;
     const end = (ending: Ending) => {
       this.running = false;
-      if (journal.state.tasks.length && ending.status !== 'limit') {
-        journal.add({
-          type: 'note',
-          content: [textBlock(TASKS_STOPPED)],
-        });
-      }
+      if (journal.state.tasks.length && ending.status !== 'limit')
+        journal.add({ type: 'note', content: [textBlock(TASKS_STOPPED)] });
       journal.add({ type: 'end', ending });
     };
     try {
@@ -128,25 +146,27 @@ export class Driver {
       } catch (error) {
         if (!signal.aborted) throw error;
         await journal.flush();
+        if (this.#state === 'left') return;
         closeCalls(this.#session, 'Not run: the user stopped the run.');
         end({ status: 'stopped' });
       }
       await journal.flush();
-      const result = this.#resultOfEnding();
-      emit({ type: 'end', result });
-      this.#result.resolve(result);
+      emit(this.#lastEvent());
     } catch (thrown) {
       this.running = false;
       const error = toFailure(thrown);
+      // Another tab has written to the log, so the run is that tab's now.
+      if (error.code === 'thread_busy' || this.#state === 'left') return;
       // If storage is what failed, the log stays unfinished, and resumes like one that a reload cut off.
       await journal.post({ type: 'end', ending: { status: 'failed', error } }).catch(() => {});
       emit({ type: 'error', error });
-      this.#result.reject(thrown);
     }
   }
 
-  #resultOfEnding(): RunResult {
+  #lastEvent(): AgentEvent {
     const { ending } = this.journal.state;
-    return ending && ending.status !== 'failed' ? ending : { status: 'done', text: '', usage: NO_USAGE };
+    if (ending?.status === 'failed') return { type: 'error', error: ending.error };
+    const nothing: RunResult = { status: 'done', text: '', usage: NO_USAGE };
+    return { type: 'end', result: ending ?? nothing };
   }
 }

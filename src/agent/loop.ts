@@ -22,7 +22,7 @@ const MOST_RECOVERIES = 3;
  * It calls `end` with no `await` since it last looked at the inbox, so no message can slip in unanswered.
  */
 export async function runLoop(session: Session, end: (ending: Ending) => void): Promise<void> {
-  const { journal, signal } = session;
+  const { journal, signal, run } = session;
   const { state } = journal;
   let fits = epochFits(session);
   try {
@@ -48,11 +48,14 @@ export async function runLoop(session: Session, end: (ending: Ending) => void): 
 
       // News waits for the next message, so that a step between tool calls reads nothing.
       const news = fits && state.inbox.length ? await gatherNews(session) : {};
+      if (state.waiting.length && !session.depth) session.emit({ type: 'delivered' });
       if (state.calls.length || state.inbox.length) journal.add({ type: 'turn', ...news });
       if (!fits) await startEpoch(session, state.messages);
       fits = true;
 
-      const halt = await stepWithRoom(session);
+      const stepping = stepWithRoom(session);
+      if (!session.depth) run.acting.set('', stepping);
+      const halt = await stepping.finally(() => session.depth || run.acting.delete(''));
       if (halt && !state.inbox.length) return end(halt);
     }
   } catch (error) {

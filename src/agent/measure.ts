@@ -1,6 +1,6 @@
 import type { Block, Turn } from '../protocol/content.js';
 import { guessTokens } from '../protocol/text.js';
-import type { Session } from './session.js';
+import type { Profile, Run, Session } from './session.js';
 
 /** What some history costs a request. The tokens are a guess. */
 export interface Weight {
@@ -43,7 +43,8 @@ export function contextTokens({ journal }: Session): number {
   return (measured.tokens || guessTokens(JSON.stringify(epoch))) + weigh(messages.slice(measured.messages)).tokens;
 }
 
-export function threshold({ run, profile }: Session): number {
+/** The size of context, in tokens, at which it is summarised. */
+export function threshold({ run, profile }: { run: Pick<Run, 'limits'>; profile: Profile }): number {
   return Math.min(run.limits.contextTokens, profile.model.contextWindow * 0.85);
 }
 

@@ -6,6 +6,7 @@ import type { JsonSchema } from '../protocol/content.js';
 import type { Task } from '../protocol/entries.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { Limits } from '../protocol/limits.js';
+import type { Acting } from './acting.js';
 import type { Approvals } from './approvals.js';
 import type { Journal } from './journal.js';
 import type { Tool, ToolOutput } from './tool.js';
@@ -48,8 +49,7 @@ export interface Run {
   /** Runs `work` while no other writer changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
   openJournal: (id: string) => Promise<Journal>;
-  /** The calls with side effects that are running, by their public ids. */
-  acting: Map<string, Promise<unknown>>;
+  acting: Acting;
   /** For each depth, the subagents that are at work. */
   working: Set<Promise<unknown>>[];
   /** Loads the code that only long or troubled threads need. */

@@ -13,7 +13,7 @@ import {
   type Usage,
 } from '../protocol/content.js';
 import type { Carried, Effects, Entry } from '../protocol/entries.js';
-import type { ThreadState } from '../protocol/thread.js';
+import type { Summary } from '../store/database.js';
 
 /** A call of the latest reply. */
 export interface OpenCall {
@@ -42,6 +42,8 @@ const NEW_RUN = { steps: 0, usage: NO_USAGE, corrections: 0 };
 const NO_STREAK = { stop: '', count: 0 };
 const NOTHING_CARRIED: Carried = {
   inbox: [],
+  waiting: [],
+  sent: [],
   request: [],
   format: undefined,
   todos: [],
@@ -98,6 +100,8 @@ export function apply(state: State, entry: Entry, seq: number): void {
         ...entry.content.map((block, index) => (index === entry.effects?.skill?.block ? entry.text : textOf([block]))),
       ];
       state.rejected = [];
+      state.sent = [...state.sent.slice(-15), entry.key];
+      if (seq > 1 && !state.ending) state.waiting = [...state.waiting, seq];
       state.ending = undefined;
       deliver(state, entry.content, entry.effects);
       break;
@@ -109,7 +113,13 @@ export function apply(state: State, entry: Entry, seq: number): void {
       const content: Block[] = [...state.calls.map(({ result }) => result!), ...state.inbox];
       if (entry.news) content.push(textBlock(entry.news));
       state.messages.push({ role: 'user', content });
-      Object.assign(state, { calls: [], inbox: [], reply: undefined, known: { ...state.known, ...entry.known } });
+      Object.assign(state, {
+        calls: [],
+        inbox: [],
+        waiting: [],
+        reply: undefined,
+        known: { ...state.known, ...entry.known },
+      });
       break;
     }
     case 'assistant': {
@@ -173,6 +183,7 @@ export function apply(state: State, entry: Entry, seq: number): void {
       state.ending = { ...entry.ending, usage: state.run.usage, text: status === 'refused' ? '' : state.text };
       Object.assign(state, {
         run: NEW_RUN,
+        waiting: [],
         streak: NO_STREAK,
         allowedTools: [],
         text: status === 'done' ? '' : state.text,
@@ -221,12 +232,14 @@ function spend(state: State, usage: Usage): void {
 }
 
 /** What the site is shown of the state. */
-export function summarise({ ending, todos, asks, usage }: State): ThreadState {
+export function summarise({ ending, todos, asks, usage, measured, waiting }: State): Summary {
   return {
     status: ending?.status ?? 'unfinished',
     todos,
     approvals: asks.filter(({ decision }) => !decision).map(({ approval }) => approval),
     usage,
+    tokens: measured.tokens,
+    waiting,
     ...(ending?.status === 'failed' ? { error: ending.error } : ending?.detail && { detail: ending.detail }),
   };
 }

@@ -1,52 +1,49 @@
-import type { Backend } from '../fs/backend.js';
 import { deferred, queues } from '../protocol/async.js';
-import { NO_USAGE, type Content } from '../protocol/content.js';
-import type { Entry } from '../protocol/entries.js';
-import { AgentError } from '../protocol/errors.js';
+import { toFailure } from '../protocol/errors.js';
+import type { AgentEvent } from '../protocol/events.js';
 import type { EventBatch } from '../protocol/rpc.js';
-import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
-import type { Database } from '../store/database.js';
-import { withLock } from '../store/locks.js';
-import { deleteLogs, listThreads, readRecord } from '../store/logs.js';
-import { Driver } from './driver.js';
-import type { fork } from './fork.js';
+import type { Decision, RunResult } from '../protocol/thread.js';
+import type { Database, Summary } from '../store/database.js';
+import { Audience } from './audience.js';
+import { Driver, type Command, type Prepared, type Surroundings } from './driver.js';
 import { Journal } from './journal.js';
 import type { Profile, Run } from './session.js';
-import { readMessages } from './transcript.js';
-
-/** How long to wait for another tab, or the page before a reload, to let go of a thread. */
-const LOCK_WAIT = 3000;
+import { BEAT_MS, Tabs } from './tabs.js';
 
 /** What the threads of one agent share. */
 export interface Workplace {
   db: Database;
   profile: Profile;
-  /** The parts of a thread's run that do not depend on its log. */
-  surroundings: (threadId: string) => Omit<Run, 'root' | 'approvals' | 'working' | 'acting'>;
-  tmp: (threadId: string) => Backend;
-  upkeep: () => Promise<{ fork: typeof fork }>;
+  surroundings: (threadId: string) => Surroundings;
   publish: (batch: EventBatch) => void;
 }
 
-/** A message, ready to store. */
-export interface Prepared {
-  entry: Extract<Entry, { type: 'user' }>;
-  /** The content to use instead, if the skill that the message starts is in context already. */
-  again?: Content;
-}
+const NOBODY: number[] = [];
 
-/** The agent's threads. The commands for one thread take effect in the order given, with this tab as its one writer. */
+/**
+ * The runs of an agent's threads. The commands for one thread take effect in the order given. Where another tab drives
+ * the thread, that tab carries them out, and this one follows the run and takes it up when that tab lets go.
+ */
 export class Threads {
+  /** The threads that have subscribers in this tab. */
+  readonly watched = new Set<string>();
   readonly #place: Workplace;
+  readonly #tabs: Tabs;
   readonly #drivers = new Map<string, Driver>();
+  /** Resolves when this tab has let go of the thread. */
+  readonly #holds = new Map<string, Promise<unknown>>();
+  readonly #audiences = new Map<string, Audience>();
   readonly #inTurn = queues();
+  #closed = false;
 
   constructor(place: Workplace) {
     this.#place = place;
-  }
-
-  list(): Promise<ThreadInfo[]> {
-    return listThreads(this.#place.db);
+    this.#tabs = new Tabs(place.db.name, {
+      greeted: () => this.#drivers.forEach((driver) => this.#beat(driver)),
+      driven: (id) => this.watched.has(id) && this.#audienceOf(id),
+      events: (id, events) => events.forEach((event) => this.#deliver(id, event)),
+      serve: (...args) => this.#serve(...args),
+    });
   }
 
   /** Joins the thread's run, or starts one, after storing the message that `prepare` makes. */
@@ -56,75 +53,186 @@ export class Threads {
     prepare?: () => Promise<Prepared>,
     checkOutput?: Run['checkOutput'],
   ): Promise<RunResult> {
-    const { result } = await this.#inTurn(id, async () => {
+    const outcome = deferred<RunResult>();
+    const attend = () => {
+      const audience = this.#audienceOf(id);
+      audience.runs = [...audience.runs, runId];
+      audience.checkOutput = checkOutput ?? audience.checkOutput;
+      audience.outcome.promise.then(outcome.resolve, outcome.reject);
+    };
+    const rejoin = ({ approvals }: Summary) => {
+      attend();
+      const events = approvals.map((approval): AgentEvent => ({ type: 'approval', ...approval }));
+      this.#place.publish({ thread: id, runs: [runId], events, runsOnly: true });
+    };
+    await this.#inTurn(id, async () => {
       const message = await prepare?.();
-      return this.#drive(id, (driver) => driver.join(runId, message, checkOutput));
+      if (message)
+        return this.#perform(id, { type: 'send', message }, (driver) => driver.send(message, attend), attend);
+      const resume = async (driver: Driver) => {
+        if (driver.running) return rejoin(driver.summary());
+        attend();
+        const last = driver.resume(true);
+        if (last && this.#audiences.get(id)?.concludes(last)) this.#audiences.delete(id);
+      };
+      return this.#perform(id, { type: 'look' }, resume, rejoin);
     });
-    return result;
+    return outcome.promise;
   }
 
   decide(id: string, callId: string, decision: Decision): Promise<void> {
-    return this.#inTurn(id, () => this.#drive(id, (driver) => driver.approvals.decide(callId, decision)));
+    return this.#inTurn(id, () =>
+      this.#perform(
+        id,
+        { type: 'decide', callId, decision },
+        (driver) => driver.decide(callId, decision),
+        () => (this.#audienceOf(id).isHeir = true),
+      ),
+    );
   }
 
-  stop(id: string): Promise<void> {
-    return this.#inTurn(id, () => this.#drive(id, (driver) => driver.stop()));
-  }
-
-  async messages(id: string, page: { before?: string; limit?: number }): Promise<Message[]> {
-    await this.#caughtUp(id);
-    return readMessages(this.#place.db, id, page);
-  }
-
-  async state(id: string): Promise<ThreadState> {
-    await this.#caughtUp(id);
-    const stored = this.#drivers.get(id)?.liveState() ?? (await readRecord(this.#place.db, id))?.state;
-    return stored ?? { status: 'new', todos: [], approvals: [], usage: NO_USAGE };
-  }
-
-  async fork(id: string, messageId: string, before: boolean, newId: string): Promise<void> {
-    await this.#caughtUp(id);
-    await (await this.#place.upkeep()).fork(this.#place, id, messageId, before, newId);
-  }
-
-  delete(id: string): Promise<void> {
+  /** Stops the thread's run in any tab. `then` is done before another can start. */
+  stop(id: string, then?: () => Promise<void>): Promise<void> {
     return this.#inTurn(id, async () => {
-      await this.#drivers.get(id)?.stop();
-      await this.#drive(id, () => this.#place.tmp(id).write([{ path: '/', data: null }], (tx) => deleteLogs(tx, id)));
+      const stop = (driver: Driver) => driver.stop().then(then);
+      for (let again = true; again;) {
+        again = false;
+        await this.#perform(id, { type: 'stop' }, stop, () => (again = !!then));
+      }
     });
+  }
+
+  /** Waits until all that the thread has been told is stored. Gives its state if some tab is running it. */
+  live(id: string): Promise<Summary | undefined> {
+    return this.#inTurn(id, async () => {
+      const driver = this.#drivers.get(id);
+      await driver?.journal.flush().catch(() => {});
+      if (driver?.running) return driver.summary();
+      await this.#holds.get(id);
+      const answer = await this.#tabs.ask(id, { type: 'look' });
+      return typeof answer === 'object' ? answer : undefined;
+    });
+  }
+
+  /** Passes events of this tab's drivers on to the other tabs. */
+  share({ thread, events }: EventBatch): void {
+    this.#tabs.say({ type: 'events', thread, events });
   }
 
   /** Stores what the runs have done so far. They stay unfinished, to be resumed. */
   async close(): Promise<void> {
-    await Promise.allSettled(Array.from(this.#drivers.values(), ({ journal }) => journal.close()));
+    this.#closed = true;
+    const closing = Array.from(this.#drivers.values(), ({ journal }) => journal.close());
+    this.#drivers.forEach((driver) => driver.leave());
+    await Promise.allSettled(closing);
   }
 
-  /** Waits until what this tab has been told so far is stored. */
-  #caughtUp(id: string): Promise<unknown> {
-    return this.#inTurn(id, async () => this.#drivers.get(id)?.journal.flush()).catch(() => {});
+  /** Carries out a command `here`, or has the tab that drives the thread do it, and tells `there` the state after it. */
+  async #perform(
+    id: string,
+    command: Command,
+    here: (driver: Driver) => Promise<void>,
+    there: (state: Summary) => unknown,
+  ): Promise<void> {
+    for (let seize = false; ;) {
+      const driver = this.#drivers.get(id);
+      try {
+        if (driver?.running) return await here(driver);
+        if (await this.#drive(id, seize, here)) return;
+      } catch (error) {
+        if (toFailure(error).code !== 'thread_busy') throw error;
+        this.#drivers.get(id)?.leave();
+        await this.#holds.get(id);
+      }
+      const answer = await this.#tabs.ask(id, command);
+      if (typeof answer === 'object') return void there(answer);
+      seize = answer === 'frozen';
+    }
   }
 
-  /** Calls `command` on the thread's running driver, or on a new one that lasts as long as the command and any run it starts. */
-  async #drive<T>(id: string, command: (driver: Driver) => Promise<T>): Promise<T> {
-    const current = this.#drivers.get(id);
-    if (current?.running) return command(current);
-
-    const { db } = this.#place;
-    const outcome = deferred<T>();
-    await current?.finished;
-    const hold = async () => {
-      const driver = new Driver(this.#place, await Journal.open(db, id));
+  /** Calls `command` on a new driver, which lasts as long as the command and any run that it starts. False if another tab drives. */
+  async #drive(id: string, seize: boolean, command: (driver: Driver) => Promise<void>): Promise<boolean> {
+    const { db, profile, surroundings } = this.#place;
+    const done = deferred<boolean>();
+    const checkOutput = async (value: unknown) => this.#audiences.get(id)?.checkOutput?.(value);
+    const emit = (event: AgentEvent) => this.#deliver(id, event, true);
+    const work = async () => {
+      const driver = new Driver(profile, { ...surroundings(id), checkOutput }, await Journal.open(db, id), emit);
+      const beats = setInterval(() => this.#beat(driver), BEAT_MS);
       this.#drivers.set(id, driver);
-      await command(driver).then(outcome.resolve, outcome.reject);
+      await command(driver).then(() => done.resolve(true), done.reject);
+      this.#beat(driver);
       await driver.finished;
-      if (this.#drivers.get(id) === driver) this.#drivers.delete(id);
+      clearInterval(beats);
+      this.#drivers.delete(id);
+      this.#tabs.say({ type: 'released', thread: id, heir: driver.journal.state.ending ? undefined : driver.heir });
     };
-    withLock(`${db.name}:thread:${id}`, hold, AbortSignal.timeout(LOCK_WAIT)).catch((error: Error) => {
-      const busy = 'This thread is running in another tab. Use that tab, or wait until its run ends.';
-      outcome.reject(
-        error.name === 'TimeoutError' || error.name === 'AbortError' ? new AgentError('thread_busy', busy) : error,
-      );
+    await this.#holds.get(id);
+    const holding = this.#tabs.hold(id, seize, work, () => this.#drivers.get(id)?.leave());
+    this.#holds.set(
+      id,
+      holding.then(done.resolve, done.reject).then(() => this.#holds.delete(id)),
+    );
+    return done.promise;
+  }
+
+  async #serve(id: string, command: Command, from: string): Promise<Summary | undefined> {
+    if (!this.#drivers.has(id)) return undefined;
+    return this.#inTurn(id, async () => {
+      const driver = this.#drivers.get(id);
+      if (!driver?.running) return undefined;
+      try {
+        if (command.type === 'send') await driver.send(command.message);
+        else if (command.type === 'decide') await driver.decide(command.callId, command.decision, from);
+        else await (command.type === 'stop' ? driver.stop() : driver.journal.flush());
+      } catch (error) {
+        // This tab woke to find that the thread had been taken from it.
+        if (toFailure(error).code === 'thread_busy') return undefined;
+        throw error;
+      }
+      const state = driver.summary();
+      if (command.type === 'send' || command.type === 'decide') {
+        driver.heir = from;
+        this.#beat(driver);
+        driver.handOver();
+      }
+      return state;
     });
-    return outcome.promise;
+  }
+
+  #beat({ journal, running, heir }: Driver): void {
+    if (running) this.#tabs.say({ type: 'beat', thread: journal.id, heir });
+  }
+
+  #deliver(id: string, event: AgentEvent, own?: true): void {
+    const audience = this.#audiences.get(id);
+    this.#place.publish({ thread: id, runs: audience?.runs ?? NOBODY, events: [event], own });
+    if (audience?.concludes(event)) this.#audiences.delete(id);
+  }
+
+  #audienceOf(id: string): Audience {
+    let audience = this.#audiences.get(id);
+    if (!audience) {
+      this.#audiences.set(id, (audience = new Audience()));
+      this.#follow(id, audience).catch((error) => this.#deliver(id, { type: 'error', error: toFailure(error) }));
+    }
+    return audience;
+  }
+
+  /** Sees to it that the run ends: whenever no tab drives it, this one does. */
+  async #follow(id: string, audience: Audience): Promise<void> {
+    const waits = () => !this.#closed && this.#audiences.get(id) === audience;
+    const adopt = async (driver: Driver) => {
+      const last = waits() && driver.resume(false);
+      if (last) this.#deliver(id, last);
+    };
+    while (waits()) {
+      await this.#holds.get(id);
+      const vacancy = await this.#tabs.vacancy(id, waits);
+      if (waits() && !audience.runs.length && !audience.isHeir && !this.watched.has(id)) this.#audiences.delete(id);
+      await this.#inTurn(id, async () => {
+        if (waits() && !this.#drivers.has(id)) await this.#drive(id, vacancy === 'frozen', adopt);
+      });
+    }
   }
 }

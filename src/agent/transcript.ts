@@ -60,6 +60,7 @@ export async function readMessages(
   db: Database,
   log: string,
   page: { before?: string; limit?: number },
+  prefix = '',
 ): Promise<Message[]> {
   const { before, limit = Infinity } = page;
   const last = (await readRecord(db, log))?.last ?? 0;
@@ -74,7 +75,7 @@ export async function readMessages(
   for (let top = end - 1; top >= 1 && messages.length < limit; top -= STRIDE) {
     for (const [back, entry] of (await readEntries(db, log, top - STRIDE + 1, top)).reverse().entries()) {
       note(entry);
-      const message = toMessage(entry, top - back, '', results);
+      const message = toMessage(entry, top - back, prefix, results);
       if (message && messages.length < limit) messages.push(message);
       if (entry.type === 'assistant') results.clear();
     }

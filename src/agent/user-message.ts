@@ -8,7 +8,7 @@ import { notice } from './epoch.js';
 import { askForFormat } from './format.js';
 import { offload } from './offload.js';
 import { roomFor, type Profile, type Run } from './session.js';
-import type { Prepared } from './threads.js';
+import type { Prepared } from './driver.js';
 
 /** Gives what the model gets for a message that is a command, such as `/name arguments`, or undefined for any other. */
 export type ExpandCommand = (text: string) => Promise<({ content: string } & Effects) | undefined>;
@@ -20,7 +20,7 @@ const AGAIN = 'Its instructions are above.';
 
 /** Turns what the user sent into a log entry: attachments are saved, a command is expanded, a huge text is moved to a file. */
 export async function prepareMessage(
-  { text, files: attached }: UserInput,
+  { key, text, files: attached }: UserInput,
   format: JsonSchema | undefined,
   { files, writing, limits }: Pick<Run, 'files' | 'writing' | 'limits'>,
   profile: Profile,
@@ -53,7 +53,7 @@ export async function prepareMessage(
   if (format) content.push(textBlock(askForFormat(format)));
   if (page || paths.length) effects.outside = true;
   return {
-    entry: { type: 'user', text, files: paths, content, format, effects },
+    entry: { type: 'user', key, text, files: paths, content, format, effects },
     again: content.map((block) => (block.type === 'text' && block.text === command ? textBlock(AGAIN) : block)),
   };
 }

@@ -1,13 +1,11 @@
 import type { Bytes, FileInfo } from '../protocol/files.js';
-import type { Blobs } from '../store/blobs.js';
+import { LARGE, type Blobs } from '../store/blobs.js';
 import { storageError, type Database, type FileKey, type Transaction } from '../store/database.js';
 import { childrenOf, directory, type Backend, type Change } from './backend.js';
 import { sizeOf, toBytes } from './bytes.js';
 import { checkConflicts } from './conflicts.js';
 import { ancestors, prefixOf } from './path.js';
 
-/** Contents of this size or more go to OPFS. */
-const LARGE = 1024 * 1024;
 /** The most files, and about the most bytes, that one bulk read takes. */
 const BATCH_FILES = 1000;
 const BATCH_BYTES = 8 * LARGE;

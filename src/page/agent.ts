@@ -1,3 +1,4 @@
+import { partitionOf } from '../protocol/rpc.js';
 import { randomId } from '../protocol/text.js';
 import type { Agent } from './api.js';
 import { Connection } from './connection.js';
@@ -6,6 +7,7 @@ import { Hub } from './hub.js';
 import { toConfig, type AgentOptions } from './options.js';
 import { skillsHandle } from './skill-handle.js';
 import { threadHandle } from './thread.js';
+import { keyHandle, preferencesHandle } from './visitor.js';
 
 /** Makes an agent. It returns at once, or throws `invalid_options`; the worker starts on first use. */
 export function createAgent(options: AgentOptions = {}): Agent {
@@ -13,9 +15,8 @@ export function createAgent(options: AgentOptions = {}): Agent {
   reading.catch(() => {}); // The first call reports it.
   const skillChanges = new EventTarget();
   const onSkills = async () => skillChanges.dispatchEvent(new Event('change'));
-  const connection = new Connection(config.assets, () => reading.then(() => ({ ...config, onSkills })));
   const hub = new Hub();
-  connection.onEvents = (batch) => hub.deliver(batch);
+  const connection = new Connection(config.assets, () => reading.then(() => ({ ...config, onSkills })), hub);
 
   return {
     thread: (id = randomId()) => threadHandle(connection, hub, id),
@@ -23,6 +24,15 @@ export function createAgent(options: AgentOptions = {}): Agent {
     subscribe: (listener) => hub.subscribe(undefined, listener),
     skills: skillsHandle(connection, skillChanges, config.limits),
     files: filesHandle(connection),
+    preferences: preferencesHandle(connection),
+    key: keyHandle(connection),
+    onChange(listener) {
+      connection.wake();
+      return hub.watch(listener);
+    },
+    export: () => connection.call((api) => api.backup.export()),
+    import: (zip) => connection.call((api) => api.backup.import(zip), false),
+    clear: () => connection.clear(async () => (await import('./erase.js')).erase(partitionOf(config))),
     warm: () => connection.call(async () => {}),
     close: () => connection.close(),
   };

@@ -1,6 +1,7 @@
-import type { AgentEvent } from '../protocol/events.js';
+import type { AgentChange, AgentEvent } from '../protocol/events.js';
 import type { FileData, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.js';
-import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
+import type { KeyStatus } from '../protocol/rpc.js';
+import type { Decision, Message, MessagePage, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
 import type { Infer, Schema } from './schema.js';
 import type { AgentSkills } from './skills.js';
 
@@ -14,10 +15,35 @@ export interface Agent {
   subscribe(listener: (event: AgentEvent, threadId: string) => void): () => void;
   readonly skills: AgentSkills;
   readonly files: AgentFiles;
+  readonly preferences: AgentPreferences;
+  readonly key: AgentKey;
+  /** Calls `listener` when the list of threads or the files change, in any tab. Returns a function that unsubscribes. */
+  onChange(listener: (change: AgentChange) => void): () => void;
+  /** A zip of all threads, files, skills and preferences. No key is in it. */
+  export(): Promise<File>;
+  /** Adds what an export holds, all or nothing. Nothing that is stored already is lost. */
+  import(zip: Blob): Promise<void>;
+  /** Erases all that is stored for this `name` and `user`, and ends their runs, in every tab. The agent stays usable. */
+  clear(): Promise<void>;
   /** Starts the worker and opens storage ahead of need, say on hover or focus. */
   warm(): Promise<void>;
   /** Ends the worker. A run in progress rejects with `closed`, and a later agent can resume it. */
   close(): Promise<void>;
+}
+
+/** Small values of the site's or the chat's, such as drafts, stored as JSON for this `name` and `user`. */
+export interface AgentPreferences {
+  get(key: string): Promise<unknown>;
+  /** `undefined` removes it. */
+  set(key: string, value: unknown): Promise<void>;
+}
+
+/** The visitor's own key. It is used where the site gives no `model.apiKey`, and only at the main model's endpoint. */
+export interface AgentKey {
+  status(): Promise<KeyStatus>;
+  /** It stays in memory, unless `keep` stores it on this device. */
+  set(key: string, options?: { keep?: boolean }): Promise<void>;
+  remove(): Promise<void>;
 }
 
 /** A conversation. */
@@ -36,8 +62,8 @@ export interface Thread {
   decide(callId: string, decision: Decision): Promise<void>;
   /** Ends the run, with status `stopped`. */
   stop(): Promise<void>;
-  /** The transcript, oldest first: the last `limit` messages before the one with id `before`. */
-  messages(page?: { before?: string; limit?: number }): Promise<Message[]>;
+  /** The transcript, oldest first. */
+  messages(page?: MessagePage): Promise<Message[]>;
   /**
    * Makes a new thread of this one up to and including a message or, with `before`, up to just before it.
    * To edit a message, fork before it and `send`. To regenerate a reply, fork before it and `resume`.
@@ -45,7 +71,11 @@ export interface Thread {
   fork(messageId: string, options?: { before?: boolean }): Promise<Thread>;
   /** Where the thread stands: its status, plan, pending approvals and usage. */
   state(): Promise<ThreadState>;
-  /** Calls `listener` with every event of the thread. Returns a function that unsubscribes. */
+  rename(title: string): Promise<void>;
+  /**
+   * Calls `listener` with every event of the thread, whichever tab drives it. If that tab goes away, this one takes the
+   * run over. Returns a function that unsubscribes.
+   */
   subscribe(listener: (event: AgentEvent) => void): () => void;
   /** Stops the thread and erases it, with its `/tmp`. */
   delete(): Promise<void>;

@@ -2,50 +2,81 @@ import { expose, transfer, transferHandlers, wrap } from 'comlink';
 import { abortable, sleep } from '../protocol/async.js';
 import type { Config, PageCall } from '../protocol/config.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
-import {
-  keepErrorCodes,
-  VERSION,
-  type EventBatch,
-  type Packed,
-  type PageApi,
-  type WorkerApi,
-} from '../protocol/rpc.js';
+import { keepErrorCodes, VERSION, type Bulletin, type Packed, type PageApi, type WorkerApi } from '../protocol/rpc.js';
+import type { Hub } from './hub.js';
+import { pulseOf } from './pulse.js';
 import { sourceOf, startWorker, trusted, workerBlocked } from './start-worker.js';
 
 type Callback = (input: unknown, call: PageCall) => unknown;
 
-/** The page's end of the worker. It starts the worker on first use, and again after a start that failed. */
+/** One worker, from its start to its end. */
+interface Life {
+  api: Promise<WorkerApi>;
+  /** Aborted with the error that its calls then get. */
+  over: AbortController;
+  started?: { api: WorkerApi; pulse: () => void };
+  /** Calls that wait for an answer. */
+  pending: number;
+}
+
+/** How many workers in a row may die under one call. */
+const MOST_DEATHS = 3;
+const DIED = new AgentError(
+  'worker_failed',
+  "deeptab's worker stopped unexpectedly, perhaps for lack of memory. What was stored is kept. Try again.",
+);
+const CLOSED = new AgentError('closed', 'This agent was closed. Create a new one; it can resume unfinished runs.');
+const ERASED = new AgentError('closed', "The agent's stored data was erased, which ended what it was doing.");
+
+/** The page's end of the worker. It starts one on first use, and another when that one has failed or died. */
 export class Connection {
-  /** Receives the threads' events. */
-  onEvents?: (batch: EventBatch) => void;
+  /** The visitor's own key, while it is not kept. */
+  key?: string;
   readonly #assets: string | undefined;
   readonly #config: () => Config | Promise<Config>;
-  readonly #closed = new AbortController();
+  readonly #hub: Hub;
   readonly #callbacks = new Map<number, Callback>();
-  readonly #invocations = new Map<number, AbortController>();
   #callbackIds = 0;
-  #api?: Promise<WorkerApi>;
-  #running?: { worker: Worker; api: WorkerApi };
+  #life?: Life;
+  /** Set by `close`. It settles when the worker may be ended. */
+  #closing?: Promise<unknown>;
+  /** No worker starts until this settles. */
+  #erasing: Promise<unknown> = Promise.resolve();
 
-  constructor(assets: string | undefined, config: () => Config | Promise<Config>) {
+  constructor(assets: string | undefined, config: () => Config | Promise<Config>, hub: Hub) {
     this.#assets = assets;
     this.#config = config;
+    this.#hub = hub;
   }
 
-  /** Calls the worker. Calls reach it in the order that they were made. */
-  async call<T>(work: (api: WorkerApi) => Promise<T>): Promise<T> {
-    const { signal } = this.#closed;
-    signal.throwIfAborted();
-    this.#api ??= this.#start();
-    try {
-      return await abortable(this.#api.then(work), signal);
-    } catch (error) {
-      if (error instanceof AgentError) throw error;
-      throw new AgentError(
-        'invalid_input',
-        `This value cannot be passed to the agent: ${messageOf(error)} Pass plain data.`,
-      );
+  /** Calls the worker, in the order of the calls. If it dies, `work` is done again by the next, unless that would do harm. */
+  async call<T>(work: (api: WorkerApi) => Promise<T>, repeatable = true): Promise<T> {
+    for (let deaths = 1; ; deaths++) {
+      if (this.#closing) throw CLOSED;
+      const life = (this.#life ??= this.#begin());
+      const began = Date.now();
+      life.pending++;
+      life.started?.pulse();
+      try {
+        return await abortable(life.api.then(work), life.over.signal);
+      } catch (error) {
+        // A worker that lasted a while did not die of this call alone.
+        if (Date.now() - began > 30_000) deaths = 0;
+        if (error === DIED && repeatable && deaths < MOST_DEATHS) continue;
+        if (error instanceof AgentError) throw error;
+        throw new AgentError(
+          'invalid_input',
+          `This value cannot be passed to the agent: ${messageOf(error)} Pass plain data.`,
+        );
+      } finally {
+        life.pending--;
+      }
     }
+  }
+
+  /** Starts the worker if need be, for those who listen. A failure is left to the next call to report. */
+  wake(work: (api: WorkerApi) => Promise<unknown> = async () => {}): void {
+    this.call(work).catch(() => {});
   }
 
   /** Makes `value` ready to post. Its functions stay here, for the worker to call, until `release`. */
@@ -70,70 +101,102 @@ export class Connection {
 
   /** Calls fail from now on. The worker gets a moment to store what it has in hand. */
   async close(): Promise<void> {
-    const { worker, api } = this.#running ?? {};
-    this.#running = undefined;
-    const stored = api?.threads.close();
-    this.#closed.abort(
-      new AgentError('closed', 'This agent was closed. Create a new one; it can resume unfinished runs.'),
-    );
-    for (const invocation of this.#invocations.values()) invocation.abort();
-    await Promise.race([stored, sleep(1000)]);
-    worker?.terminate();
+    this.#closing ??= Promise.race([this.#life?.started?.api.threads.close(), sleep(1000)]);
+    this.key = undefined;
+    this.#end(CLOSED);
+    await this.#closing;
   }
 
-  async #start(): Promise<WorkerApi> {
-    const { signal } = this.#closed;
-    let started: Worker | undefined;
-    try {
-      const config = await this.#config();
-      const worker = (started = await startWorker(this.#assets));
-      // A blocked worker says so only once, with an empty event.
-      const blocked = new Promise<never>((_, reject) => {
-        worker.onerror = ({ message }) =>
-          reject(
-            message
-              ? new AgentError(
-                  'worker_failed',
-                  `deeptab's worker failed to start (${message}). Reload, or use a current browser.`,
-                )
-              : workerBlocked(this.#assets),
-          );
-      });
-      worker.onmessage = ({ data }: MessageEvent<{ batches?: EventBatch[] }>) =>
-        signal.aborted || data.batches?.forEach((batch) => this.onEvents?.(batch));
-      keepErrorCodes(transferHandlers);
-      const api = wrap(worker) as unknown as WorkerApi;
-      expose(this.#offer(api), worker);
-      await abortable(Promise.race([api.start(this.pack(config), VERSION), blocked]), signal);
-      this.#running = { worker, api };
-      return api;
-    } catch (error) {
-      started?.terminate();
-      this.#api = undefined;
-      throw error;
-    }
+  /** Ends the worker and calls `erase`. Calls that are made meanwhile go to a new worker, after it. */
+  async clear(erase: () => Promise<void>): Promise<void> {
+    const erasing = this.#erasing.then(erase);
+    this.#erasing = erasing.catch(() => {});
+    this.key = undefined;
+    this.#end(ERASED);
+    await erasing;
+    this.#hub.changed('cleared');
   }
 
-  #offer(api: WorkerApi): PageApi {
+  #end(reason: AgentError): void {
+    const life = this.#life;
+    this.#life = undefined;
+    life?.over.abort(reason);
+    if (life?.started && this.#hub.hasListeners()) queueMicrotask(() => this.wake());
+  }
+
+  #begin(): Life {
+    const life = { over: new AbortController(), pending: 0 } as Life;
+    life.api = this.#start(life);
+    life.api.catch((error: AgentError) => this.#life === life && this.#end(error));
+    return life;
+  }
+
+  async #start(life: Life): Promise<WorkerApi> {
+    const { signal } = life.over;
+    const [config] = await Promise.all([this.#config(), this.#erasing]);
+    const worker = await startWorker(this.#assets);
+    const packed = this.pack(config);
+    const dispose = async () => {
+      this.release(packed);
+      if (this.#closing) await this.#closing;
+      worker.terminate();
+    };
+    if (signal.aborted) await dispose();
+    signal.addEventListener('abort', () => void dispose());
+    // A blocked worker says so only once, with an empty event.
+    const blocked = new Promise<never>((_, reject) => {
+      worker.onerror = ({ message }) =>
+        reject(
+          message
+            ? new AgentError(
+                'worker_failed',
+                `deeptab's worker failed to start (${message}). Reload, or use a current browser.`,
+              )
+            : workerBlocked(this.#assets),
+        );
+    });
+    worker.onmessage = ({ data }: MessageEvent<Bulletin>) => signal.aborted || this.#read(data);
+    keepErrorCodes(transferHandlers);
+    const api = wrap(worker) as unknown as WorkerApi;
+    expose(this.#offer(api, signal), worker);
+    await abortable(Promise.race([api.start(packed, VERSION, this.key), blocked]), signal);
+    const waiting = () => life.pending > 0 && !signal.aborted;
+    life.started = { api, pulse: pulseOf(api, waiting, () => signal.aborted || this.#end(DIED)) };
+    life.started.pulse();
+    for (const thread of this.#hub.watched()) void api.threads.watch(thread, true);
+    return api;
+  }
+
+  #read({ batches = [], changes = [], gone }: Bulletin): void {
+    for (const batch of batches) this.#hub.deliver(batch);
+    for (const change of changes) this.#hub.changed(change);
+    // After an upgrade, the next worker says that the format is newer.
+    if (gone === 'upgraded') this.#end(DIED);
+    else if (gone) void this.clear(async () => {});
+  }
+
+  #offer(api: WorkerApi, over: AbortSignal): PageApi {
+    const invocations = new Map<number, AbortController>();
+    over.addEventListener('abort', () => invocations.forEach((invocation) => invocation.abort()));
     return {
       chunk: sourceOf,
       openFrame: async () => {
         const { openFrame } = await import('./sandbox.js');
-        const port = await openFrame(this.#assets, this.#closed.signal, (html) => trusted(html, 'createHTML'));
+        const port = await openFrame(this.#assets, over, (html) => trusted(html, 'createHTML'));
         return transfer(port, [port]);
       },
-      abort: (call) => this.#invocations.get(call)?.abort(),
+      abort: (call) => invocations.get(call)?.abort(),
       invoke: async (id, call, input) => {
-        this.#closed.signal.throwIfAborted();
+        over.throwIfAborted();
         const invocation = new AbortController();
-        this.#invocations.set(call, invocation);
+        invocations.set(call, invocation);
         try {
           return await this.#callbacks.get(id)?.(input, {
             signal: invocation.signal,
             emit: (delta) => api.emit(call, delta),
           });
         } finally {
-          this.#invocations.delete(call);
+          invocations.delete(call);
         }
       },
     };

@@ -20,7 +20,7 @@ export function skillsHandle(connection: Connection, changes: EventTarget, limit
         onProgress: async (progress) => onProgress?.(progress),
       });
       const bare = 'files' in input ? { ...input, files: {} } : input;
-      return connection.call((api) => api.skills.add(bare, calls)).finally(() => connection.release(calls));
+      return connection.call((api) => api.skills.add(bare, calls), false).finally(() => connection.release(calls));
     },
     remove: (name) => connection.call((api) => api.skills.remove(name)),
     restore: (name) => connection.call((api) => api.skills.restore(name)),

@@ -32,7 +32,7 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     sent?: { text: string },
   ): Promise<RunResult> {
     const format = responseFormat && compileSchema(responseFormat, 'responseFormat');
-    const message = sent && { ...sent, files: Array.from(files) };
+    const message = sent && { ...sent, key: randomId(), files: Array.from(files) };
     if (message?.files.some((file) => !(file instanceof File)))
       throw new AgentError('invalid_input', 'files must be File objects.');
     if (message && (typeof message.text !== 'string' || !(message.text.trim() || message.files.length))) {
@@ -64,10 +64,23 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     state: () => connection.call((api) => api.threads.state(id)),
     async fork(messageId, { before = false } = {}) {
       const copy = threadHandle(connection, hub, randomId());
-      await connection.call((api) => api.threads.fork(id, messageId, before, copy.id));
+      await connection.call((api) => api.threads.fork(id, messageId, before, copy.id), false);
       return copy;
     },
-    subscribe: (listener) => hub.subscribe(id, (event) => listener(event)),
+    async rename(title) {
+      if (typeof title !== 'string' || !title.trim() || title.length > 200)
+        throw new AgentError('invalid_input', 'A title must be text of 1 to 200 characters.');
+      await connection.call((api) => api.threads.rename(id, title.trim()));
+    },
+    subscribe(listener) {
+      const report = () => connection.wake((api) => api.threads.watch(id, hub.watched().includes(id)));
+      const unsubscribe = hub.subscribe(id, (event) => listener(event));
+      report();
+      return () => {
+        unsubscribe();
+        report();
+      };
+    },
     delete: () => connection.call((api) => api.threads.delete(id)),
   };
 }

@@ -59,6 +59,10 @@ export interface Ask {
 export interface Carried {
   /** What the next user turn will say. */
   inbox: Content;
+  /** The numbers of the messages in the inbox that were sent during a run. */
+  waiting: number[];
+  /** The keys of the latest messages. */
+  sent: (string | undefined)[];
   /** The texts that the user has sent since a run was last finished, refused or stopped. */
   request: string[];
   format?: JsonSchema;
@@ -98,6 +102,8 @@ export type Entry =
     }
   | /** A message from the user: `text` and `files` as they sent it, `content` as the model gets it. */ {
       type: 'user';
+      /** Made by the sender, so that a message which is sent again is stored once. */
+      key?: string;
       text: string;
       files: string[];
       content: Content;

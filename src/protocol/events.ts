@@ -9,6 +9,11 @@ export type AgentEvent = { parentCallId?: string } & (
   | /** More of the model's reasoning. */ (Delta & { type: 'thinking' })
   | /** The deltas since the last assistant `message` are void: that reply failed or was refused. */ { type: 'discard' }
   | /** A message joined the transcript. An assistant's replaces its deltas. */ { type: 'message'; message: Message }
+  | /** That message was sent during the run, and waits for the model's next step. */ {
+      type: 'waiting';
+      message: Message;
+    }
+  | /** The waiting messages have gone to the model. */ { type: 'delivered' }
   | { type: 'tool_call'; callId: string; tool: string; input: ToolInput }
   | /** Output of a call that is still running. */ { type: 'tool_output'; callId: string; delta: string }
   | { type: 'tool_result'; callId: string; tool: string; output: string; isError: boolean }
@@ -38,3 +43,8 @@ export type AgentEvent = { parentCallId?: string } & (
   | /** The last event of a run that did not fail. */ { type: 'end'; result: RunResult }
   | /** The last event of a run that failed. `thread.resume()` tries again. */ { type: 'error'; error: Failure }
 );
+
+/** Something that changed in an agent's stored data, in this tab or another. `cleared`: all of it was erased. */
+export interface AgentChange {
+  type: 'threads' | 'files' | 'cleared';
+}

@@ -1,14 +1,17 @@
 import type { Config, PageFunction } from './config.js';
 import type { Delta, JsonSchema } from './content.js';
 import { AgentError, toFailure, type Failure } from './errors.js';
-import type { AgentEvent } from './events.js';
+import type { AgentChange, AgentEvent } from './events.js';
 import type { Bytes, FileData, FileInfo, GrepMatch, GrepOptions } from './files.js';
 import type { Diagnostic, Skill, SkillInput, SkillInstall, SkillProgress } from './skills.js';
-import type { Decision, Message, RunResult, ThreadInfo, ThreadState } from './thread.js';
+import type { Decision, Message, MessagePage, RunResult, ThreadInfo, ThreadState } from './thread.js';
 
 /** The package's version, put in by the build. */
 declare const DEEPTAB_VERSION: string;
 export const VERSION = DEEPTAB_VERSION;
+
+/** How often the page checks on a worker that owes it an answer. */
+export const PULSE_MS = 1000;
 
 /** A value whose functions stayed on the page. Each slot says where one was, and its id. */
 export interface Packed<T> {
@@ -17,6 +20,7 @@ export interface Packed<T> {
 }
 
 export interface UserInput {
+  key: string;
   text: string;
   files: File[];
 }
@@ -33,8 +37,11 @@ export interface ThreadsApi {
   run(id: string, runId: number, input: Packed<RunInput>): Promise<RunResult>;
   decide(id: string, callId: string, decision: Decision): Promise<void>;
   stop(id: string): Promise<void>;
-  messages(id: string, page: { before?: string; limit?: number }): Promise<Message[]>;
+  messages(id: string, page: MessagePage): Promise<Message[]>;
   state(id: string): Promise<ThreadState>;
+  rename(id: string, title: string): Promise<void>;
+  /** Says whether the thread has subscribers. */
+  watch(id: string, on: boolean): Promise<void>;
   fork(id: string, messageId: string, before: boolean, newId: string): Promise<void>;
   delete(id: string): Promise<void>;
   close(): Promise<void>;
@@ -68,15 +75,29 @@ export interface SkillsApi {
   diagnostics(): Promise<Diagnostic[]>;
 }
 
+/** `unneeded`: the site has a key or an endpoint of its own. `set`: until the page closes. `kept`: on this device. */
+export type KeyStatus = 'unneeded' | 'missing' | 'set' | 'kept';
+
+/** Names the database, the OPFS directory, the locks and the channels of one `name` and `user`. */
+export const partitionOf = ({ name, user }: Pick<Config, 'name' | 'user'>): string =>
+  `deeptab:${JSON.stringify([name, user])}`;
+
 /** What the worker offers once it has started. */
 export interface Services {
   threads: ThreadsApi;
   files: FilesApi;
   skills: SkillsApi;
+  /** The values are JSON. */
+  preferences: { get(key: string): Promise<string | undefined>; set(key: string, json?: string): Promise<void> };
+  key: { status(): Promise<KeyStatus>; set(key: string | undefined, keep: boolean): Promise<void> };
+  backup: { export(): Promise<File>; import(zip: Blob): Promise<void> };
 }
 
 export interface WorkerApi extends Services {
-  start(config: Packed<Config>, version: string): Promise<void>;
+  /** `key` is the visitor's own, if an earlier worker of this agent was given one. */
+  start(config: Packed<Config>, version: string, key?: string): Promise<void>;
+  /** Holds the Web Lock `name` for a while, and so for as long as the worker is too busy to answer. */
+  pulse(name: string): Promise<void>;
   /** Passes on what the page function of invocation `call` emitted. */
   emit(call: number, delta: Delta): void;
 }
@@ -92,11 +113,21 @@ export interface PageApi {
 }
 
 /** Posted bare, on the port that calls use, so that it arrives in order with them and needs no answer. */
+export interface Bulletin {
+  batches?: EventBatch[];
+  changes?: AgentChange['type'][];
+  /** The database was erased or upgraded under the worker. */
+  gone?: 'erased' | 'upgraded';
+}
+
+/** Events of one thread, and the runs that they are for. */
 export interface EventBatch {
   thread: string;
   runs: number[];
   /** Subscribers have had these events already. */
   runsOnly?: true;
+  /** This tab's driver made them. */
+  own?: true;
   events: AgentEvent[];
 }
 

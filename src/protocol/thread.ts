@@ -57,12 +57,16 @@ export interface RunResult<Output = unknown> {
 
 /** Where a thread stands. */
 export interface ThreadState {
-  /** `running` here; `unfinished` when a reload cut its run off or another tab drives it; else how its last run ended. */
+  /** `running` in any tab; `unfinished` when a reload cut its run off; else how its last run ended. */
   status: 'new' | 'running' | 'unfinished' | 'failed' | RunStatus;
   todos: Todo[];
   approvals: Approval[];
   /** All tokens that the thread has used. */
   usage: Usage;
+  /** The tokens of the latest request and reply, and the number at which the history is summarised. */
+  context: { tokens: number; limit: number };
+  /** The messages that were sent during the run, and have not gone to the model yet. */
+  waiting: Message[];
   /** Set when the status is `limit` or `refused`. */
   detail?: string;
   /** Set when the status is `failed`. */
@@ -72,8 +76,15 @@ export interface ThreadState {
 /** A stored thread. Times are milliseconds since 1970. */
 export interface ThreadInfo {
   id: string;
-  /** The start of the first message. */
+  /** The start of the first message, unless the thread was renamed. */
   title: string;
   createdAt: number;
   updatedAt: number;
+}
+
+/** Which messages to read: the last `limit` before the one with id `before`. With `callId`, those of that call's subagent. */
+export interface MessagePage {
+  before?: string;
+  limit?: number;
+  callId?: string;
 }

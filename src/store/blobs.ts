@@ -2,7 +2,9 @@ import type { Bytes } from '../protocol/files.js';
 import { randomId } from '../protocol/text.js';
 import { storageError, type Database } from './database.js';
 
-const SLICE = 8 * 1024 * 1024;
+/** Contents of this size or more go to OPFS. */
+export const LARGE = 1024 * 1024;
+const SLICE = 8 * LARGE;
 
 /** The part of OPFS that exists only in workers. */
 interface SyncFile {
@@ -20,18 +22,19 @@ export class Blobs {
   }
 
   /** Undefined where the browser has no OPFS or denies it. */
-  async #directory(): Promise<FileSystemDirectoryHandle | undefined> {
+  async #directory(create = false): Promise<FileSystemDirectoryHandle | undefined> {
     const root = await navigator.storage?.getDirectory?.().catch(() => undefined);
-    return root?.getDirectoryHandle(encodeURIComponent(this.#db.name), { create: true });
+    return root?.getDirectoryHandle(encodeURIComponent(this.#db.name), { create });
   }
 
   /** Saves `contents` and calls `commit` with their names: none if there is no OPFS. If either fails, none is kept. */
   async save<T>(contents: (Bytes | Blob)[], commit: (names: string[]) => Promise<T>): Promise<T> {
     const names: string[] = [];
     try {
-      const directory = contents.length > 0 && (await this.#directory());
-      if (!directory) return await commit(names);
+      if (!contents.length || !navigator.locks) return await commit(names);
       return await navigator.locks.request(this.#lock, { mode: 'shared' }, async () => {
+        const directory = await this.#directory(true);
+        if (!directory) return commit(names);
         for (const data of contents) {
           const name = randomId();
           names.push(name);

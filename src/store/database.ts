@@ -5,7 +5,10 @@ import type { Bytes } from '../protocol/files.js';
 import type { ThreadInfo, ThreadState } from '../protocol/thread.js';
 
 /** The version of the stored format, which is also the database's. */
-const FORMAT = 1;
+export const FORMAT = 1;
+
+/** A thread's state as it is stored: `tokens` are those of its context, and `waiting` has the numbers of entries. */
+export type Summary = Omit<ThreadState, 'context' | 'waiting'> & { tokens: number; waiting: number[] };
 
 /** The head of a log. */
 export interface LogRecord extends ThreadInfo {
@@ -14,7 +17,7 @@ export interface LogRecord extends ThreadInfo {
   /** The sequence number from which to read. */
   epoch: number;
   /** Derived from the log, so that showing a thread need not read it. */
-  state: ThreadState;
+  state: Summary;
 }
 
 /** A file's metadata is its key, so that a listing reads no contents. `blob` names its OPFS file, or is ''. */
@@ -43,8 +46,8 @@ export class Database {
     this.#connection = connection;
   }
 
-  static async open(agent: string, user: string): Promise<Database> {
-    const name = `deeptab:${JSON.stringify([agent, user])}`;
+  /** `onGone` is called if the database is erased or upgraded while it is open. This connection is then of no more use. */
+  static async open(name: string, onGone: (erased: boolean) => void): Promise<Database> {
     try {
       const connection: IDBPDatabase<Schema> = await openDB<Schema>(name, FORMAT, {
         upgrade(db) {
@@ -52,7 +55,11 @@ export class Database {
           db.createObjectStore('entries');
           db.createObjectStore('files');
         },
-        blocking: () => connection.close(),
+        blocking(_, next) {
+          connection.close();
+          onGone(!next);
+        },
+        terminated: () => onGone(true),
       });
       return new Database(name, connection);
     } catch (error) {

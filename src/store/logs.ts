@@ -1,11 +1,27 @@
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import { head } from '../protocol/text.js';
-import type { ThreadInfo, ThreadState } from '../protocol/thread.js';
-import type { Database, LogRecord, Transaction } from './database.js';
+import type { ThreadInfo } from '../protocol/thread.js';
+import type { Database, LogRecord, Summary, Transaction } from './database.js';
 
 /** A subagent's log is named after its parent's, so that one key range holds all the logs of a thread. */
 export const subagentLog = (parent: string, key: string) => `${parent}\0${key}`;
+
+/** The log of the subagent that a call started. Its keys are `<seq>:<call id>`, and the latest with that id counts. */
+export async function findSubagentLog(db: Database, thread: string, callId: string): Promise<string | undefined> {
+  const range = IDBKeyRange.bound(subagentLog(thread, ''), `${thread}\x01`);
+  const records = await db.read(['logs'], (tx) => tx.objectStore('logs').getAll(range));
+  const callOf = (log: string) => log.slice(thread.length).replace(/\0(\d+:)?/g, '/');
+  return records.filter(({ id }) => callOf(id) === `/${callId}`).sort((a, b) => b.createdAt - a.createdAt)[0]?.id;
+}
+
+export function renameLog(db: Database, log: string, title: string): Promise<void> {
+  return db.write(['logs'], async (tx) => {
+    const record = await tx.objectStore('logs').get(log);
+    if (!record) throw new AgentError('not_found', 'This thread is not stored. Send it a message first.');
+    await tx.objectStore('logs').put({ ...record, title });
+  });
+}
 
 export function readRecord(db: Database, log: string): Promise<LogRecord | undefined> {
   return db.read(['logs'], (tx) => tx.objectStore('logs').get(log));
@@ -32,7 +48,7 @@ export async function appendEntries(
   log: string,
   last: number,
   entries: Entry[],
-  state: ThreadState,
+  state: Summary,
 ): Promise<void> {
   const now = Date.now();
   const record = (await tx.objectStore('logs').get(log)) ?? { id: log, title: '', createdAt: now, last: 0, epoch: 1 };

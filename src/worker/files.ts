@@ -13,6 +13,7 @@ import { Blobs } from '../store/blobs.js';
 import type { Database } from '../store/database.js';
 import { withLock } from '../store/locks.js';
 import type { Load } from './load.js';
+import { notify } from './page-link.js';
 
 /** How long after the start orphans in OPFS are swept, so as not to compete with the first request. */
 const SWEEP_AFTER_MS = 2000;
@@ -34,28 +35,38 @@ export interface Storage {
   tree: (thread?: string, instead?: Record<string, Backend>) => Backend;
   /** Runs `work` while no other writer, in any tab, changes files. */
   writing: <T>(work: () => Promise<T>) => Promise<T>;
-  /** Sets the one listener for changes to volumes, by any tab. */
+  /** Adds a listener for changes to volumes, by any tab. */
   watch: (listener: Watcher) => void;
+  /** Tells this tab's listeners of a change. */
   changed: Watcher;
+  /** Tells the listeners in every tab. The list of threads counts as the volume `threads`. */
+  announce: (volume: string, paths?: string[]) => void;
+  blobs: Blobs;
 }
 
-type Watcher = (volume: string, paths: string[]) => void;
+type Watcher = (volume: string, paths: string[]) => unknown;
 
 export async function openStorage(db: Database, { limits, mounts }: Config, load: Load): Promise<Storage> {
   const blobs = new Blobs(db);
   setTimeout(() => void blobs.sweep().catch(() => {}), SWEEP_AFTER_MS);
   const channel = new BroadcastChannel(`${db.name}:files`);
-  let watcher: Watcher | undefined;
-  channel.onmessage = ({ data }: MessageEvent<Parameters<Watcher>>) => watcher?.(...data);
+  const watchers: Watcher[] = [];
+  const changed: Watcher = (name, paths) => watchers.forEach((watcher) => watcher(name, paths));
+  channel.onmessage = ({ data }: MessageEvent<Parameters<Watcher>>) => changed(...data);
+  function announce(name: string, paths: string[] = []): void {
+    changed(name, paths);
+    channel.postMessage([name, paths]);
+  }
   const volume = (name: string): Backend => {
     const backend = storeBackend(db, blobs, name);
     return {
       ...backend,
       async write(changes, alongside) {
         await backend.write(changes, alongside);
-        const paths = changes.map(({ path }) => path);
-        watcher?.(name, paths);
-        channel.postMessage([name, paths]);
+        announce(
+          name,
+          changes.map(({ path }) => path),
+        );
       },
     };
   };
@@ -70,11 +81,13 @@ export async function openStorage(db: Database, { limits, mounts }: Config, load
     volume,
     tmp,
     mounted,
-    watch: (listener) => (watcher = listener),
-    changed: (name, paths) => watcher?.(name, paths),
+    watch: (listener) => watchers.push(listener),
+    changed,
+    announce,
+    blobs,
     tree: (thread, instead) =>
       mount(volume('files'), { ...mounted, ...instead, '/tmp': thread ? tmp(thread) : noTmp }, limits.fileBytes),
-    writing: (work) => withLock(`${db.name}:files`, work),
+    writing: (work) => withLock(`${db.name}:files`, work).finally(() => notify('files')),
   };
 }
 

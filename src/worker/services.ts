@@ -1,30 +1,33 @@
 import { Journal } from '../agent/journal.js';
 import { Threads } from '../agent/threads.js';
-import { prepareMessage } from '../agent/user-message.js';
 import { normalize } from '../fs/path.js';
 import type { CompileRegex } from '../fs/search.js';
 import type { Config, ModelConfig, SubagentConfig } from '../protocol/config.js';
 import type { JsonSchema } from '../protocol/content.js';
-import type { Services } from '../protocol/rpc.js';
+import { partitionOf, type Bulletin, type Services } from '../protocol/rpc.js';
 import { Database } from '../store/database.js';
 import { expandSkillCommand } from '../tools/skills.js';
 import { filesApi, openStorage } from './files.js';
 import { chunkLoader } from './load.js';
 import { openModel } from './models.js';
-import { publish, unpack } from './page-link.js';
+import { notify, publish, shareWith } from './page-link.js';
 import { mainProfile } from './profiles.js';
 import { openSkills, skillsApi, type Skills } from './skills.js';
+import { threadsApi } from './threads.js';
+import { openKey, preferencesApi } from './visitor.js';
 
 /** Opens storage and wires the parts together. */
-export async function startServices(config: Config): Promise<Services> {
+export async function startServices(config: Config, ownKey?: string): Promise<Services> {
   const { limits, interruptOn, hooks } = config;
-  const db = await Database.open(config.name, config.user);
+  const db = await Database.open(partitionOf(config), (erased) =>
+    postMessage({ gone: erased ? 'erased' : 'upgraded' } satisfies Bulletin),
+  );
   const load = chunkLoader(config.assets);
   const storage = await openStorage(db, config, load);
   const compile: CompileRegex = async (pattern) => (await load('regex')).compile(pattern);
   const upkeep = () => load('upkeep');
   const localFolders = Object.keys(config.mounts).filter((path) => config.mounts[path]!.type === 'folder');
-  const modelOf = (model: ModelConfig) => openModel(model, config.origin, load);
+  const modelOf = (model: ModelConfig) => openModel(key.supply(model), config.origin, load);
 
   const opened = new Map<SubagentConfig | undefined, Skills>();
   function skillsOf(subagent?: SubagentConfig): Skills {
@@ -37,6 +40,7 @@ export async function startServices(config: Config): Promise<Services> {
   }
   const { library, mount } = skillsOf();
   storage.mounted['/skills'] = mount;
+  const key = await openKey(storage, config.model, ownKey);
   const profile = mainProfile({ config, storage, load, compile, localFolders, modelOf, skillsOf });
 
   const surroundings = (threadId: string) => ({
@@ -52,27 +56,25 @@ export async function startServices(config: Config): Promise<Services> {
     interruptOn,
     hooks,
   });
-  const threads = new Threads({ db, profile, surroundings, tmp: storage.tmp, upkeep, publish });
+  const place = { db, profile, surroundings, publish };
+  const threads = new Threads(place);
+  shareWith((batch) => {
+    threads.share(batch);
+    if (batch.events.some(({ type }) => type === 'start' || type === 'end')) storage.announce('threads');
+  });
+  storage.watch((volume) => (volume === 'threads' ? notify(volume) : /^(files$|tmp:)/.test(volume) && notify('files')));
   const expand = (text: string) => expandSkillCommand(library, profile, text);
+  const backup = async () => (await load('backup')).openBackup(db, storage);
 
   return {
     skills: skillsApi(library),
     files: filesApi(storage, compile),
-    threads: {
-      list: () => threads.list(),
-      run(id, runId, input) {
-        const { message, format } = unpack(input);
-        const prepare =
-          message && (() => prepareMessage(message, format?.schema, surroundings(id), profile, expand, config.context));
-        return threads.run(id, runId, prepare, format?.check);
-      },
-      decide: (...args) => threads.decide(...args),
-      stop: (id) => threads.stop(id),
-      messages: (...args) => threads.messages(...args),
-      state: (id) => threads.state(id),
-      fork: (...args) => threads.fork(...args),
-      close: () => threads.close(),
-      delete: (id) => threads.delete(id),
+    threads: threadsApi(threads, { ...place, config, storage, load, expand }),
+    preferences: preferencesApi(storage),
+    key: key.api,
+    backup: {
+      export: async () => (await backup()).export(),
+      import: async (zip) => (await backup()).import(zip).then(() => library.saved()),
     },
   };
 }

@@ -226,23 +226,3 @@ test('stop reaches a tool that never ends, and runs none after it', async ({ pag
     expect.stringContaining('Not run'),
   ]);
 });
-
-test.for(['127.0.0.1', 'insecure.test'])('a thread has one writer on %s', async (host, { context, site, sim }) => {
-  sim.respond(() => ({ calls: [refund('1')] }));
-  const tabs = [await context.newPage(), await context.newPage()];
-  for (const tab of tabs) await tab.goto(site.url.replace('127.0.0.1', host));
-  const outcomes = await Promise.all(
-    tabs.map((tab) =>
-      tab.evaluate(async () => {
-        await shop({ limits: { steps: 1 } });
-        const thread = agent.thread('t');
-        const late = ({ type, callId }) =>
-          type === 'approval' &&
-          setTimeout(() => thread.decide(callId, { type: 'approve' }).catch(() => thread.stop()), 4000);
-        return (await drain(thread.send('Go'), late)).error?.code ?? 'ran';
-      }),
-    ),
-  );
-  expect(outcomes.sort()).toEqual(['ran', 'thread_busy']);
-  expect(await refunds(tabs[0])).toEqual(['1']);
-});
