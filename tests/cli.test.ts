@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect } from 'vitest';
 import { toolResults } from '../src/testing/index.js';
-import { ask, call, test } from './support/browser.js';
+import { ask, call, test, useTools } from './support/browser.js';
 import { folder } from './support/chat.js';
 import { ROOT } from './support/site.js';
 
@@ -230,6 +230,22 @@ describe('assets', () => {
     await ask(page, 'Go', { assets: '/vendor/' });
     expect(toolResults(sim.requests[2])[0].text).toContain('fern');
     expect(site.hits).toContain('/vendor/assets/regex.js');
+  });
+
+  test('copies Pyodide where it is installed, and Python then runs from the copy', async ({ page, sim, site }) => {
+    const root = folder();
+    expect(deeptab(root, 'assets vendor').stdout).toMatch(/To host Python too, install pyodide@/);
+    symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
+    expect(deeptab(root, 'assets vendor').status).toBe(0);
+    site.folders['/vendor/'] = join(root, 'vendor');
+    site.routes['/'] = {
+      headers: { 'content-security-policy': `default-src 'self'; connect-src 'self' ${sim.url}` },
+      body: '<body>',
+    };
+    await page.reload();
+    const options = { assets: '/vendor/', interruptOn: { execute: false } };
+    const [result] = await useTools(page, sim, [['execute', { command: 'python3 -c "print(6 * 7)"' }]], options);
+    expect(result.text).toBe('42\n');
   });
 
   test('does not replace a worker of the site’s own', () => {

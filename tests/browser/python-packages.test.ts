@@ -120,9 +120,19 @@ test('Pyodide’s packages load when a script imports them, checked by hash', as
   ]);
   await python.start();
   const { text, events } = await python.run(`mkdir ivy; ${version('ivy')}; ${version('forged')}; ${version('scipy')}`);
-  expect(text).toMatch(/^2.0\n[^]*named 'forged'.*wrong hash[^]*named 'scipy'\. No wheel of scipy.*answered 404/);
+  expect(text).toMatch(
+    /^2.0\n[^]*named 'forged'.*wrong hash[^]*named 'scipy'\. No wheel of scipy.*answered 404.*sandbox\.packagesURL/,
+  );
   expect(ofType(events, 'approval')).toEqual([]);
   expect(python.site.hits.join()).not.toContain('heavy');
+});
+
+test('zoneinfo loads its data', async ({ python }) => {
+  const files = { 'tzdata/__init__.py': '', 'tzdata/zones': 'Garden/Shed' };
+  distribute(python.site, [wheel('tzdata', '1.0', { files })]);
+  await python.start();
+  const source = 'import zoneinfo; print(zoneinfo.available_timezones())';
+  expect(await python.output(`python3 -c "${source}"`)).toBe("{'Garden/Shed'}");
 });
 
 test('the site’s wheels load on import, whatever their modules are called', async ({ python }) => {
@@ -163,4 +173,16 @@ describe('real wheels', () => {
       expect(await python.output(`${install} && python3 -c "${source}" ${site.url}/data.json`)).toBe(expected);
     });
   }
+
+  test.skipIf(!hasWheel('requests'))(
+    'requests asks first, and a refusal is its ConnectionError',
+    async ({ python }) => {
+      const other = await startSite();
+      await python.start({ sandbox: { wheels: wheelNames().map((file) => `/wheels/${file}`) } });
+      const command = `python3 -c "import requests; requests.post('${other.url}', data='fern')"`;
+      expect(await python.output(command, { decision: 'reject' })).toMatch(/ConnectionError: .*did not allow/);
+      expect(other.hits).toEqual([]);
+      await other.close();
+    },
+  );
 });

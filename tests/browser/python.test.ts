@@ -11,7 +11,7 @@ import {
 } from '../../src/sandbox/python/release.js';
 import { ask, call, ofType, seed, textAt } from '../support/browser.js';
 import { openPython, PYODIDE, sha256, test } from '../support/python.js';
-import { startSite } from '../support/site.js';
+import { ROOT, startSite } from '../support/site.js';
 
 const script = (source) => `python3 - <<'EOF'\n${source}\nEOF\n`;
 
@@ -119,6 +119,14 @@ open('/lib/python314.zip', 'w').close()`);
   });
 });
 
+test('the csv-profile skill finds the faults in its sample', async ({ python }) => {
+  const read = (path) => readFileSync(join(ROOT, 'public/skills/csv-profile', path), 'utf8');
+  await seed(python.page, { 'profile.py': read('scripts/profile_csv.py'), 'orders.csv': read('assets/orders.csv') });
+  expect(await python.output('python3 profile.py orders.csv')).toMatch(
+    /^12 rows, 6 columns[^]*line 10 repeats line 9[^]*'3400.00' \(line 8\)$/,
+  );
+});
+
 test('files behave as on a disk', async ({ python }) => {
   await seed(python.page, { '/workspace/disk/old.txt': 'one\n', '/workspace/disk/deep/a.txt': 'a' });
   const source = `import gzip, mmap, os, pathlib, shutil, sqlite3, tempfile, zipfile
@@ -188,8 +196,41 @@ except OSError as error: print(error)`);
   await other.close();
 });
 
+test('the browser’s own ways to the network and to storage are closed to a script', async ({ python }) => {
+  const other = await startSite({ routes: { '/leak': 'reached' } });
+  const source = `import js
+def request():
+    request = js.XMLHttpRequest.new(); request.open('GET', '${other.url}/leak', False); request.send()
+for attempt in request, lambda: js.indexedDB.open('deeptab'):
+    try: attempt(); print('open')
+    except Exception: print('closed')`;
+  expect(await python.output(script(source))).toBe('closed\nclosed');
+  expect(other.hits).toEqual([]);
+  expect(await python.page.evaluate(async (url) => (await fetch(url)).text(), `${other.url}/leak`)).toBe('reached');
+  await other.close();
+});
+
+test('permissions hold for a script', async ({ python }) => {
+  await seed(python.page, { '/workspace/guarded/secret.txt': 'hidden', '/workspace/guarded/fixed.txt': 'as it was' });
+  await python.start({
+    permissions: [
+      { operations: ['read'], paths: ['/workspace/guarded/secret.txt'], mode: 'deny' },
+      { operations: ['write'], paths: ['/workspace/guarded/**'], mode: 'deny' },
+    ],
+  });
+  const source = `import os
+os.chdir('guarded')
+print(os.listdir(), open('fixed.txt').read(), os.popen('cat secret.txt 2>/dev/null').read())
+open('fixed.txt', 'w').write('changed')`;
+  const { text, isError } = await python.run(script(source));
+  await python.start();
+  expect(text).toMatch(/^\['fixed.txt'\] as it was \n[^]*fixed\.txt/);
+  expect([isError, await textAt(python.page, '/workspace/guarded/fixed.txt')]).toEqual([true, 'as it was']);
+});
+
 test('pools and asyncio work, and threads and too much memory fail with the cause', async ({ python }) => {
-  const source = `import asyncio, multiprocessing, threading
+  const source = `import asyncio, multiprocessing, threading, webbrowser
+assert webbrowser.open('report.html') is False
 from concurrent.futures import ThreadPoolExecutor
 with ThreadPoolExecutor(4) as pool, multiprocessing.Pool() as other: print(*pool.map(abs, [-1, -2]), other.map(abs, [-3]))
 print(asyncio.run(asyncio.sleep(0.01, 'slept')))
@@ -202,7 +243,7 @@ threading.Thread(target=print).start()`;
 });
 
 test('a script that is killed changes no file, and the next one runs', async ({ python }) => {
-  await python.start({ limits: { commandSeconds: 5 } });
+  await python.start({ limits: { commandSeconds: 2 } });
   await seed(python.page, { '/workspace/kept.txt': 'whole' });
   expect(await python.output(script(`open('kept.txt', 'w').write('half')\nwhile True: pass`))).toContain('Killed');
   await python.start();

@@ -32,7 +32,10 @@ export function openLibrary({ config }: Host, store: HashStore, distribution: Di
         job.progress(`Downloading ${name}: ${Math.floor(received / 1e6)} MB`);
       }
     };
-    return job.paused(abortable(download(url, count), job.signal));
+    return job.paused(abortable(download(url, count), job.signal)).catch((error) => {
+      if (source === 'site' || !(error instanceof Unavailable)) throw error;
+      throw new Unavailable(`${error.message} The site can name another place for it in sandbox.packagesURL.`);
+    });
   }
 
   async function bytesOf(candidate: Candidate, job: Job): Promise<{ data: Bytes; sha256: string }> {
