@@ -34,7 +34,7 @@ export function resolvePath(base: string, path: string): string {
 
 /** What the devices stand for in the command that is running. */
 export interface Devices {
-  commands: () => string[];
+  commands: string[];
   stdin: () => Bytes;
   write: (stream: 'stdout' | 'stderr', data: Bytes) => void;
 }
@@ -46,7 +46,7 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
   const isSystem = (path: string) => SYSTEM.some((directory) => isWithin(path, directory));
   const entry = (path: string, type: FileInfo['type']) => ({ path, type, size: 0, modified: 0 });
   const namesIn = (path: string) =>
-    path === '/dev' ? DEVICES : path === '/usr' ? ['bin'] : BIN.includes(path) ? devices.commands() : [];
+    path === '/dev' ? DEVICES : path === '/usr' ? ['bin'] : BIN.includes(path) ? devices.commands : [];
 
   async function find(path: string): Promise<FileInfo | undefined> {
     if (!isSystem(path)) return worker.stat(path);

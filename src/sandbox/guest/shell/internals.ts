@@ -1,5 +1,5 @@
 import * as justBash from 'just-bash/browser';
-import type { ExecResult } from 'just-bash/browser';
+import type { ExecResult, IFileSystem } from 'just-bash/browser';
 
 export interface Redirection {
   fd: number | null;
@@ -35,10 +35,10 @@ export interface State {
 }
 
 export interface Interpreter {
-  ctx: { state: State };
+  ctx: { state: State; fs: IFileSystem };
   buildExportedEnv(): Record<string, string>;
   executeScript(script: Script): Promise<ExecResult>;
-  executeStatement(statement: { pipelines: unknown[] }): Promise<ExecResult>;
+  executeStatement(statement: { pipelines: { commands: CommandNode[] }[] }): Promise<ExecResult>;
   executePipeline(pipeline: { commands: CommandNode[]; negated: boolean }): Promise<ExecResult>;
   executeCommand(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;
   executeSubshell(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;

@@ -6,6 +6,9 @@ import { extend, type Interpreter } from './internals.js';
 import { flush, within, type Streams } from './streams.js';
 import { withTraps } from './traps.js';
 
+/** What all processes of a command line share. */
+export type Setup = Pick<BashOptions, 'fs' | 'customCommands' | 'fetch'>;
+
 /** A run of the shell on a script or a command line. */
 export interface Process extends Omit<Invocation, 'argv'> {
   source: string;
@@ -48,7 +51,7 @@ extend('executeScript', (self, original, script) => {
 
 /** Runs a process in an interpreter of its own, which inherits nothing but the environment. */
 export async function runProcess(
-  setup: Pick<BashOptions, 'fs' | 'customCommands' | 'fetch'>,
+  setup: Setup,
   { source, argv, file, options = [], cwd, env, stdin }: Process,
   streams: Streams,
   signal?: AbortSignal,

@@ -21,15 +21,17 @@ export const current: {
   runsScript?: boolean;
   /** Its standard input, for `/dev/stdin`. */
   stdin?: string;
+  /** What it has written to `/dev/stdout` and `/dev/stderr` as files. */
+  written?: Record<keyof Streams, Bytes[]>;
 } = {};
 
 export async function within<T>(changes: typeof current, work: () => Promise<T>): Promise<T> {
-  const { streams, runsScript, stdin } = current;
+  const { streams, runsScript, stdin, written } = current;
   Object.assign(current, changes);
   try {
     return await work();
   } finally {
-    Object.assign(current, { streams, runsScript, stdin });
+    Object.assign(current, { streams, runsScript, stdin, written });
   }
 }
 
@@ -70,15 +72,19 @@ extend('executeCommand', (self, original, command, ...rest) => {
   );
 });
 
-extend('runCommand', (self, original, name, args, quoted, stdin, ...rest) => {
+extend('runCommand', async (self, original, name, args, quoted, stdin, ...rest) => {
   const { functions, groupStdin } = self.ctx.state;
   const declared = functions.get(name);
   const changes = {
     streams: declared && redirectsOutput(declared) ? undefined : current.streams,
     runsScript: ['source', '.', 'eval', 'env', 'timeout'].includes(name),
     stdin: stdin || groupStdin,
+    written: { stdout: [], stderr: [] },
   };
-  return within(changes, () => original(name, args, quoted, stdin, ...rest));
+  const output = await within(changes, () => original(name, args, quoted, stdin, ...rest));
+  const { stdout, stderr } = changes.written;
+  if (!stdout.length && !stderr.length) return output;
+  return result(output.exitCode, concat([...stdout, stdoutOf(output)]), toText(concat(stderr)) + output.stderr);
 });
 
 extend('executeScript', (_, original, script) =>

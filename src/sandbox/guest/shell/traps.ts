@@ -67,6 +67,27 @@ extend('executeStatement', (self, original, statement) => {
   return withTraps(self, () => within({ runsScript: true }, () => self.executeScript({ statements: subshell })));
 });
 
+// As in Bash without `set -E`, a function does not inherit the trap, and only what `set -e` would stop at sets it off.
+extend('executeStatement', async (self, original, statement) => {
+  const { state } = self.ctx;
+  const action = traps.get('ERR');
+  const last = statement.pipelines.at(-1)?.commands.at(-1)?.type;
+  if (!action || state.inCondition || !/^(Simple|Conditional|Arithmetic)Command$|^Subshell$/.test(last ?? '')) {
+    return original(statement);
+  }
+  let isFatal = false;
+  const output = await original(statement).catch((error) => {
+    if (!(error instanceof internals.ErrexitError)) throw error;
+    isFatal = true;
+    return result(error.exitCode!, error.stdout, error.stderr);
+  });
+  if (!output.exitCode || (!isFatal && (state.errexitSafe || state.callDepth))) return output;
+  traps.delete('ERR');
+  const after = await fire(self, action, output).finally(() => traps.has('ERR') || traps.set('ERR', action));
+  if (isFatal || after.exits) throw new internals.ExitError(after.exitCode, after.stdout, after.stderr);
+  return after;
+});
+
 extend('executeScript', (self, original, script) =>
   current.runsScript ? original(script) : withTraps(self, () => original(script)),
 );

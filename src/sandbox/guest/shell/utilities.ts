@@ -1,0 +1,130 @@
+/** Small programs that skills' scripts use and just-bash lacks. */
+import { sha512 } from '@noble/hashes/sha2.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import { basename } from '../../../fs/path.js';
+import { concat, parentOf } from '../../view.js';
+import { result, toLatin1, toText } from './bytes.js';
+import { command, lines, parseOptions, quote } from './command.js';
+
+function relativeTo(base: string, path: string): string {
+  const [from, to] = [base, path].map((full) => full.split('/').filter(Boolean)) as [string[], string[]];
+  while (from.length && from[0] === to[0]) [from, to].forEach((names) => names.shift());
+  return [...from.map(() => '..'), ...to].join('/') || '.';
+}
+
+const realpath = command('realpath', async (args, { fs, at }) => {
+  const known = ['e canonicalize-existing', 'm canonicalize-missing', 's no-symlinks', 'q', 'P', 'L', 'relative-to='];
+  const options = parseOptions(args, ...known);
+  if (!options.operands.length) throw new Error('missing operand');
+  const paths = options.operands.map(at);
+  for (const path of options.has('m') ? [] : paths) await fs.stat(options.has('e') ? path : parentOf(path));
+  const base = options.get('relative-to');
+  return result(0, lines(paths.map((path) => (base ? relativeTo(at(base), path) : path))));
+});
+
+const cmp = command(
+  'cmp',
+  async (args, { read }) => {
+    const options = parseOptions(args, 's silent quiet');
+    const [first = '-', second = '-'] = options.operands;
+    const [a, b] = [await read(first), await read(second)];
+    let at = 0;
+    while (at < a.length && a[at] === b[at]) at++;
+    if (at === a.length && at === b.length) return result(0);
+    if (options.has('s')) return result(1);
+    if (at === a.length || at === b.length) return result(1, '', `cmp: EOF on ${at === a.length ? first : second} after byte ${at}\n`);
+    const line = a.subarray(0, at).filter((byte) => byte === 10).length + 1;
+    return result(1, `${first} ${second} differ: byte ${at + 1}, line ${line}\n`);
+  },
+  2,
+);
+
+const uname = command('uname', (args) => {
+  const facts = Object.entries({ s: 'Linux', n: 'localhost', r: '6.0.0', v: 'deeptab', m: 'wasm32', o: 'GNU/Linux' });
+  const options = parseOptions(args.length ? args : ['-s'], 'a all', 's', 'n', 'r', 'v', 'm p machine', 'o');
+  const shown = facts.filter(([letter]) => options.has('a') || options.has(letter));
+  return result(0, `${shown.map(([, fact]) => fact).join(' ')}\n`);
+});
+
+const id = command('id', (args) => {
+  const options = parseOptions(args, 'u', 'g', 'n');
+  return result(0, args.length ? (options.has('n') ? 'user\n' : '1000\n') : 'uid=1000(user) gid=1000(user)\n');
+});
+
+const shuf = command('shuf', async (args, { read }) => {
+  const { operands, has, get } = parseOptions(args, 'n head-count=', 'i input-range=', 'e echo');
+  const [low = 0, high = 0] = get('i')?.split('-').map(Number) ?? [];
+  const items = has('i')
+    ? Array.from({ length: high - low + 1 }, (_, index) => String(low + index))
+    : has('e')
+      ? operands
+      : toText(await read(operands[0] ?? '-')).split(/(?<=\n)/).filter(Boolean).map((line) => line.replace(/\n$/, ''));
+  const shuffled = items.map((item) => ({ item, order: Math.random() })).sort((a, b) => a.order - b.order);
+  return result(0, lines(shuffled.slice(0, Number(get('n') ?? Infinity)).map(({ item }) => item)));
+});
+
+const xxd = command('xxd', async (args, { read }) => {
+  const { operands, has, get } = parseOptions(args, 'p', 'r', 'l=', 'c=');
+  const data = (await read(operands[0] ?? '-')).subarray(0, Number(get('l') ?? Infinity));
+  if (has('r') && !has('p')) throw new Error('-r needs -p here');
+  if (has('r')) return result(0, hexToBytes(toText(data).replace(/\s/g, '')));
+  const width = Number(get('c') ?? (has('p') ? 30 : 16)) || data.length;
+  const rows = Array.from({ length: Math.ceil(data.length / width) }, (_, row) => {
+    const bytes = data.subarray(row * width, (row + 1) * width);
+    if (has('p')) return bytesToHex(bytes);
+    const hex = bytesToHex(bytes).replace(/.{4}/g, '$& ').padEnd(width * 2.5);
+    return `${(row * width).toString(16).padStart(8, '0')}: ${hex} ${toLatin1(bytes).replace(/[^ -~]/g, '.')}`;
+  });
+  return result(0, lines(rows));
+});
+
+const sha512sum = command('sha512sum', async (args, { read }) => {
+  const sums = (args.length ? args : ['-']).map(async (name) => `${bytesToHex(sha512(await read(name)))}  ${name}`);
+  return result(0, lines(await Promise.all(sums)));
+});
+
+const shasum = command('shasum', (args, { exec, cwd, stdin }) => {
+  const { operands, has, get } = parseOptions(args, 'a algorithm=', 'c check');
+  const words = [`sha${get('a') ?? 1}sum`, ...(has('c') ? ['-c'] : []), ...operands];
+  return exec!(words.map(quote).join(' '), { cwd, stdin: stdin as never, stdinKind: 'bytes' });
+});
+
+const install = command('install', async (args, { fs, at }) => {
+  const { operands, has } = parseOptions(args, 'd directory', 'm mode=', 'D', 'v');
+  const target = has('d') ? '' : at(operands.pop() ?? '');
+  for (const path of operands.map(at)) {
+    if (has('d')) await fs.mkdir(path, { recursive: true });
+    else await fs.cp(path, (await fs.stat(target).catch(() => undefined))?.isDirectory ? `${target}/${basename(path)}` : target);
+  }
+  return result(0);
+});
+
+const truncate = command('truncate', async (args, { fs, at, read }) => {
+  const { operands, get } = parseOptions(args, 's size=');
+  const [, count, unit = ''] = /^(\d+)([KMG])?$/i.exec(get('s') ?? '') ?? [];
+  if (!count) throw new Error('give a size such as -s 0 or -s 4K');
+  const size = Number(count) * 1024 ** ' KMG'.indexOf(unit.toUpperCase());
+  for (const path of operands.map(at)) {
+    const kept = size && (await fs.exists(path)) ? (await read(path)).subarray(0, size) : new Uint8Array();
+    await fs.writeFile(path, concat([kept, new Uint8Array(size - kept.length)]));
+  }
+  return result(0);
+});
+
+const uuidgen = command('uuidgen', () => {
+  const hex = bytesToHex(crypto.getRandomValues(new Uint8Array(16)));
+  return result(0, hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.*)/, '$1-$2-4$3-a$4-$5\n'));
+});
+
+export const UTILITIES = [
+  ...[realpath, cmp, uname, id, shuf, xxd, sha512sum, shasum, install, truncate, uuidgen],
+  command('nproc', () => result(0, '1\n')),
+  command('sync', () => result(0)),
+  command('umask', (args) => result(0, args.length ? '' : '0022\n')),
+  // Output is not a terminal, so there are no colours to set.
+  command('tput', ([what = '']) => result(0, { cols: '80\n', lines: '24\n', colors: '-1\n' }[what] ?? '')),
+  // A command that is put in the background has ended by the time that the next one starts.
+  command('kill', (args) => result(1, '', `bash: kill: (${args.at(-1)}) - No such process\n`)),
+  command('jobs', () => result(0)),
+  command('disown', () => result(0)),
+];
