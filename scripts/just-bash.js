@@ -11,6 +11,23 @@ const INTERNALS = {
   parse: 'or',
   textOfResult: 'Uc',
   encodeText: 'Pn',
+  Scope: 'kl',
+  Glob: 'ss',
+  read: 'Bp',
+  mapfile: '_p',
+  setElement: 'be',
+  echoEscapes: 'U8',
+  printfEscapes: 'da',
+  argumentEscapes: 'pb',
+  describeCommands: 'X3',
+  findInPath: 'Q3',
+  compileRegex: 'zx',
+  sedReplacement: 'Iu',
+  awkGet: 'Fa',
+  awkSet: '_u',
+  jqFormat: 'lf',
+  humanSize: 'Vc',
+  parseDate: 'bC',
 };
 
 /** A build plugin that adds the export `internals` to just-bash, through which those bindings can be read and replaced. */

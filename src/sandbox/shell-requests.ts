@@ -17,6 +17,8 @@ export type ShellRequests = {
     id: number;
     invocation: Invocation;
     capture: boolean;
+    /** `merged` joins the output. `held` is captured even if the output is not. */
+    errors: 'apart' | 'merged' | 'held';
   }): Promise<{ code: number; stdout: Bytes; stderr: Bytes }>;
   /** Kills a program. */
   interrupt(id: number): Promise<void>;

@@ -8,7 +8,7 @@ import type { Draft } from './draft.js';
 import type { Guest, Host, Job, Requests, Runtime } from './runtime.js';
 import { RUNTIMES, type RuntimeName } from './runtimes.js';
 import type { ShellEnd, ShellRequests } from './shell-requests.js';
-import { concat } from './view.js';
+import { concat, fileError, parentOf } from './view.js';
 
 const IDLE_SHELLS = 2;
 /** The most that a program may write to a pipe or a file. The shell holds all of it as one string. */
@@ -61,18 +61,26 @@ export function openShell(host: Host, runtime: (name: RuntimeName) => Promise<Ru
       stat: (path) => draft.stat(at(path)),
       list: (path) => draft.list(at(path)),
       read: (path) => draft.read(at(path)),
-      write: ({ path, data, append }) => draft.write(at(path), new Uint8Array(data), append),
+      async write({ path, data, append }) {
+        if (!(await draft.stat(parentOf(at(path))))) throw fileError('ENOENT', path);
+        await draft.write(at(path), new Uint8Array(data), append);
+      },
       mkdir: (path) => draft.mkdir(at(path)),
       remove: ({ path, recursive }) => draft.remove(at(path), recursive),
       end: async (state) => void (end = state),
       interrupt: async (id) => stops.get(id)?.abort(new Error('Terminated')),
-      async program({ id, invocation, capture }) {
+      async program({ id, invocation, capture, errors }) {
         stops.set(id, new AbortController());
         const own = { ...job, signal: AbortSignal.any([job.signal, stops.get(id)!.signal]) };
         const piped = capturing(own, PIPE_BYTES, () => new Error(`more than ${PIPE_BYTES} bytes do not fit in a pipe`));
-        const given = capture ? piped.job : own;
+        const { stdout, stderr } = capture ? piped.job : own;
+        const given = {
+          ...piped.job,
+          stdout,
+          stderr: { apart: stderr, merged: stdout, held: piped.job.stderr }[errors],
+        };
         const code = await runProgram(invocation, given).catch((error) => {
-          job.stderr(encode(`${invocation.argv[0]}: ${messageOf(error)}\n`));
+          if (!own.signal.aborted) job.stderr(encode(`${invocation.argv[0]}: ${messageOf(error)}\n`));
           return 143;
         });
         stops.delete(id);

@@ -2,9 +2,9 @@ import { gunzipSync, gzipSync, unzipSync, zipSync, type Zippable } from 'fflate'
 import { packTar, unpackTar } from 'modern-tar';
 import { basename } from '../../../fs/path.js';
 import type { Bytes } from '../../../protocol/files.js';
-import { concat } from '../../view.js';
+import { concat, parentOf } from '../../view.js';
 import { result } from './bytes.js';
-import { command, lines, parseOptions, type Context } from './command.js';
+import { command, lines, matcher, parseOptions, type Context } from './command.js';
 
 /** A directory's name ends in a slash. */
 interface Member {
@@ -15,15 +15,6 @@ interface Member {
 
 const MOST_UNPACKED = 2 ** 30;
 const NOTHING = new Uint8Array();
-
-/** In an archive's patterns, `*` matches slashes too. */
-function matcher(patterns: string[], before = '^', after = '$'): (name: string) => boolean {
-  const sources = patterns.map((pattern) =>
-    pattern.replace(/[^\w/[\]-]/g, (char) => (char === '*' ? '.*' : char === '?' ? '.' : `\\${char}`)),
-  );
-  const expression = new RegExp(`${before}(${sources.join('|')})${after}`, 's');
-  return (name) => patterns.length > 0 && expression.test(name);
-}
 
 async function gather(context: Context, base: string, name: string, deep: boolean, skip: (name: string) => boolean) {
   const path = context.fs.resolvePath(base, name);
@@ -42,7 +33,8 @@ async function gather(context: Context, base: string, name: string, deep: boolea
 async function extract({ fs }: Context, base: string, { name, data }: Member): Promise<void> {
   if (name.split(/[/\\]/).includes('..')) throw new Error(`${name}: leads outside the target directory`);
   const path = fs.resolvePath(base, `./${name}`);
-  await (name.endsWith('/') ? fs.mkdir(path, { recursive: true }) : fs.writeFile(path, data));
+  await fs.mkdir(name.endsWith('/') ? path : parentOf(path), { recursive: true });
+  if (!name.endsWith('/')) await fs.writeFile(path, data);
 }
 
 const relative = (name: string) => name.replace(/^(\.{0,2}\/)+/, '');
@@ -107,7 +99,10 @@ const unzip = command(
     const said = [`Archive:  ${path}`];
     if (options.has('l')) {
       const rows = listed.map(({ name, originalSize }) => `${String(originalSize).padStart(9)}  ${name}`);
-      return result(0, lines([...said, '   Length  Name', ...rows, `${String(total).padStart(9)}  ${rows.length} files`]));
+      return result(
+        0,
+        lines([...said, '   Length  Name', ...rows, `${String(total).padStart(9)}  ${rows.length} files`]),
+      );
     }
     const base = context.at(options.get('d') ?? '.');
     const kept: string[] = [];
@@ -120,22 +115,26 @@ const unzip = command(
         said.push(`${isFile ? '  inflating' : '   creating'}: ${name}`);
       }
     }
-    const warnings = options.has('n') ? [] : kept.map((name) => `unzip: ${name} exists, and was kept. Use -o to replace it.`);
+    const warnings = options.has('n')
+      ? []
+      : kept.map((name) => `unzip: ${name} exists, and was kept. Use -o to replace it.`);
     return result(warnings.length ? 1 : 0, options.has('q') ? '' : lines(said), lines(warnings));
   },
   9,
 );
 
 const TAR_OPTIONS = [
-  ...['c create', 'x extract', 't list', 'z gzip', 'a auto-compress', 'v verbose', 'O to-stdout', 'p', 'wildcards'],
-  ...['f file=', 'C directory=', 'exclude=', 'strip-components=', 'no-same-owner'],
+  'c create, x extract, t list, z gzip, a auto-compress, v verbose, O to-stdout, p, wildcards',
+  'f file=, C directory=, exclude=, strip-components=, no-same-owner',
 ];
 
 const tar = command(
   'tar',
   async ([first = '', ...rest], context) => {
     // In the old form, `tar czf a.tgz`, the values follow all the letters.
-    const old = first.startsWith('-') ? [first] : Array.from(first).flatMap((letter) => [`-${letter}`, ...rest.splice(0, Number('fC'.includes(letter)))]);
+    const old = first.startsWith('-')
+      ? [first]
+      : Array.from(first).flatMap((letter) => [`-${letter}`, ...rest.splice(0, Number('fC'.includes(letter)))]);
     const options = parseOptions([...old, ...rest], ...TAR_OPTIONS);
     const file = options.get('f') ?? '-';
     const base = context.at(options.get('C') ?? '.');
@@ -149,7 +148,12 @@ const tar = command(
       if (!members.length) throw new Error('Cowardly refusing to create an empty archive');
       const packed = await packTar(
         members.map(({ name, data, mtime }) => ({
-          header: { name: name.replace(/^(\.\.\/|\/)+/, ''), size: data.length, mtime, type: name.endsWith('/') ? 'directory' : 'file' },
+          header: {
+            name: name.replace(/^(\.\.\/|\/)+/, ''),
+            size: data.length,
+            mtime,
+            type: name.endsWith('/') ? 'directory' : 'file',
+          },
           body: data,
         })),
       );
@@ -161,8 +165,15 @@ const tar = command(
 
     if (!options.has('x') && !options.has('t')) throw new Error('give one of -c, -x and -t');
     const archive = await context.read(file);
-    const entries = await unpackTar(archive[0] === 0x1f && archive[1] === 0x8b ? (gunzipSync(archive) as Bytes) : archive, { strict: true });
-    const isNamed = matcher(options.operands.map((name) => name.replace(/\/$/, '')), '^', '(/|$)');
+    const entries = await unpackTar(
+      archive[0] === 0x1f && archive[1] === 0x8b ? (gunzipSync(archive) as Bytes) : archive,
+      { strict: true },
+    );
+    const isNamed = matcher(
+      options.operands.map((name) => name.replace(/\/$/, '')),
+      '^',
+      '(/|$)',
+    );
     const chosen = entries.filter(({ header: { name } }) => !skip(name) && (!options.operands.length || isNamed(name)));
     if (options.operands.length && !chosen.length) throw new Error(`${options.operands[0]}: Not found in archive`);
     const members = chosen.map(({ header: { name, type }, data = NOTHING }) => ({
@@ -174,7 +185,10 @@ const tar = command(
     if (options.has('O')) return result(0, concat(members.map(({ data }) => data)));
     await context.fs.stat(base);
     for (const { name, data, isLink } of members) {
-      const stripped = name.split('/').slice(Number(options.get('strip-components') ?? 0)).join('/');
+      const stripped = name
+        .split('/')
+        .slice(Number(options.get('strip-components') ?? 0))
+        .join('/');
       if (stripped && !isLink) await extract(context, base, { name: stripped, data });
     }
     const links = members.filter(({ isLink }) => isLink).map(({ name }) => `tar: ${name}: there are no links here`);

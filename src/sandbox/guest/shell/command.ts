@@ -10,6 +10,10 @@ export interface Context extends ResolvedCommandContext {
   read: (path: string) => Promise<Bytes>;
 }
 
+/** A line for stderr. An error about a file is worded as coreutils do, with the path as it was `given`. */
+export const complaint = (name: string, error: unknown, given?: string): string =>
+  `${name}: ${messageOf(error).replace(/^E[A-Z]+: (.*), '(.*)'$/, (_, cause, path) => `${given ?? path}: ${cause}`)}\n`;
+
 /** Defines a command. What it throws is printed after its name, and it exits with `failure`. */
 export function command(
   name: string,
@@ -23,14 +27,14 @@ export function command(
     try {
       return await run(args, Object.create(context, { at: { value: at }, read: { value: read } }));
     } catch (error) {
-      return result(failure, '', `${name}: ${messageOf(error).replace(/^E[A-Z]+: (.*), '(.*)'$/, '$2: $1')}\n`);
+      return result(failure, '', complaint(name, error));
     }
   });
 }
 
 /**
- * Splits arguments into options and operands. Each of `known` lists an option's names, short one first, and ends in `=`
- * if it takes a value: `'f file='`. Options are given by their first name. An unknown one throws.
+ * Splits arguments into options and operands. `known` lists the options, each by its names, short one first, with `=` if
+ * it takes a value: `'v verbose, f file='`. Options are given by their first name. An unknown one throws.
  */
 export function parseOptions(args: string[], ...known: string[]) {
   const values = new Map<string, string[]>();
@@ -39,7 +43,9 @@ export function parseOptions(args: string[], ...known: string[]) {
 
   /** Whether the option took `attached`. */
   function take(name: string, attached: string | undefined): boolean {
-    const spec = known.find((names) => names.replace('=', '').split(' ').includes(name));
+    const spec = known
+      .flatMap((list) => list.split(', '))
+      .find((names) => names.replace('=', '').split(' ').includes(name));
     if (!spec) throw new Error(`the option ${name.length > 1 ? '--' : '-'}${name} is not supported here`);
     const value = spec.endsWith('=') ? (attached ?? rest.shift()) : '';
     if (value === undefined) throw new Error(`the option ${name} needs a value`);
@@ -48,11 +54,12 @@ export function parseOptions(args: string[], ...known: string[]) {
     return spec.endsWith('=');
   }
 
-  for (let arg; (arg = rest.shift()) !== undefined; ) {
+  for (let arg; (arg = rest.shift()) !== undefined;) {
     const [, long, value] = /^--([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
     if (arg === '--') operands.push(...rest.splice(0));
     else if (long) take(long, value);
-    else if (/^-./.test(arg)) for (let at = 1; at < arg.length && !take(arg[at]!, arg.slice(at + 1) || undefined); ) at++;
+    else if (/^-./.test(arg))
+      for (let at = 1; at < arg.length && !take(arg[at]!, arg.slice(at + 1) || undefined);) at++;
     else operands.push(arg);
   }
   return {
@@ -65,4 +72,11 @@ export function parseOptions(args: string[], ...known: string[]) {
 
 export const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
 
-export const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+/** Tests a name against patterns, in which `*` matches slashes too. */
+export function matcher(patterns: string[], before = '^', after = '$'): (name: string) => boolean {
+  const sources = patterns.map((pattern) =>
+    pattern.replace(/[^\w/[\]-]/g, (char) => (char === '*' ? '.*' : char === '?' ? '.' : `\\${char}`)),
+  );
+  const expression = new RegExp(`${before}(${sources.join('|')})${after}`, 's');
+  return (name) => patterns.length > 0 && expression.test(name);
+}

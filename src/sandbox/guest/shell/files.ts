@@ -138,8 +138,8 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
         if (await find(path)) throw fileError('EEXIST', path);
         await existing(parentOf(path));
       }
-      if (isSystem(path)) throw fileError('EACCES', path);
-      await worker.mkdir(path);
+      if (isSystem(path) && !SYSTEM.includes(path)) throw fileError('EACCES', path);
+      if (!isSystem(path)) await worker.mkdir(path);
     },
     async createExclusive(path, { directory }) {
       if (await find(clean(path))) throw fileError('EEXIST', path);

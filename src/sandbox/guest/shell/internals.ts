@@ -1,14 +1,16 @@
 import * as justBash from 'just-bash/browser';
-import type { ExecResult, IFileSystem } from 'just-bash/browser';
+import type { CommandContext, ExecResult, IFileSystem } from 'just-bash/browser';
 
 export interface Redirection {
   fd: number | null;
   operator: string;
-  target: { parts?: { value?: string }[] };
+  target: { parts?: { type: string; value?: string }[] };
 }
 
 export interface CommandNode {
   type: string;
+  name?: Redirection['target'];
+  args?: unknown[];
   redirections?: Redirection[];
 }
 
@@ -28,14 +30,22 @@ export interface State {
   sourceStack?: string[];
   currentSource?: string;
   groupStdin?: string;
+  currentLine: number;
   lastExitCode: number;
   callDepth: number;
   inCondition: boolean;
   errexitSafe?: boolean;
 }
 
+export interface Shell {
+  state: State;
+  fs: IFileSystem;
+  /** How a command such as `find -exec` starts another. */
+  execFn(source: string, options?: Partial<Parameters<NonNullable<CommandContext['exec']>>[1]>): Promise<ExecResult>;
+}
+
 export interface Interpreter {
-  ctx: { state: State; fs: IFileSystem };
+  ctx: Shell;
   buildExportedEnv(): Record<string, string>;
   executeScript(script: Script): Promise<ExecResult>;
   executeStatement(statement: { pipelines: { commands: CommandNode[] }[] }): Promise<ExecResult>;
@@ -63,6 +73,25 @@ interface Internals {
   textOfResult: (result: ExecResult) => string;
   /** Turns text into a string of bytes, for a pipe. */
   encodeText: (text: string) => string;
+  Scope: { prototype: { appendOutput(): number } };
+  Glob: { prototype: { fs: IFileSystem; cwd: string; expand: (pattern: string) => Promise<string[]> } };
+  read: (shell: Shell, args: string[], stdin: string, descriptor?: number) => ExecResult;
+  mapfile: Internals['read'];
+  setElement: (shell: Shell, array: string, index: number, value: string, kind?: string) => void;
+  echoEscapes: (text: string) => unknown;
+  printfEscapes: (text: string, most: number) => unknown;
+  /** For printf's `%b`. */
+  argumentEscapes: (text: string, most: number) => unknown;
+  /** `command -v` and `-V`. */
+  describeCommands: (shell: Shell, names: string[], isBrief: boolean, isVerbose: boolean) => Promise<ExecResult>;
+  findInPath: (shell: Shell, name: string) => Promise<string | null>;
+  compileRegex: (pattern: string, flags: string) => unknown;
+  sedReplacement: (template: string, match: string, groups: string[]) => string;
+  awkGet: (program: unknown, array: string, key: string) => unknown;
+  awkSet: (program: unknown, array: string, key: string, value: unknown) => void;
+  jqFormat: (value: unknown, format: string, depth?: number) => unknown[] | null;
+  humanSize: (bytes: number) => string;
+  parseDate: (text: string, zone?: string) => Date | null;
 }
 
 /** Added by the build: see `scripts/just-bash.js`. */
@@ -82,4 +111,15 @@ export function extend<Name extends Exclude<keyof Interpreter, 'ctx'>>(
   prototype[name] = function (this: Interpreter, ...args: Parameters<Interpreter[Name]>) {
     return wrapper(this, original.bind(this) as Interpreter[Name], ...args);
   } as Interpreter[Name];
+}
+
+type Replaceable = { [Name in keyof Internals]: Internals[Name] extends (...args: never[]) => unknown ? Name : never };
+
+/** Puts `wrapper` around a function of just-bash's. */
+export function wrap<Name extends Replaceable[keyof Internals]>(
+  name: Name,
+  wrapper: (original: Internals[Name], ...args: Parameters<Internals[Name]>) => ReturnType<Internals[Name]>,
+): void {
+  const original = internals[name];
+  internals[name] = ((...args: Parameters<Internals[Name]>) => wrapper(original, ...args)) as Internals[Name];
 }

@@ -1,18 +1,30 @@
 import { getCommandNames, type BashOptions, type Command } from 'just-bash/browser';
+import { abortable } from '../../../protocol/async.js';
 import { RUNTIMES } from '../../runtimes.js';
 import type { ShellRequests } from '../../shell-requests.js';
 import type { Program, System } from '../program.js';
+import { ADAPTED } from './adapted.js';
 import { ARCHIVERS } from './archives.js';
+import { bc } from './bc.js';
 import { fromLatin1, fromText } from './bytes.js';
 import { command } from './command.js';
+import { diff } from './diff.js';
 import { openFiles } from './files.js';
+import { GREPS } from './grep.js';
+import { LAUNCHERS } from './launchers.js';
+import './mends.js';
 import { runProcess, type Setup } from './process.js';
 import { shells } from './scripts.js';
-import { current, onStreams } from './streams.js';
+import { current, onStreams, type Streams } from './streams.js';
 import { trap } from './traps.js';
 import { UTILITIES } from './utilities.js';
 
 let programs = 0;
+
+function errorsOf({ stdout, stderr, isHeld }: Streams, system: System) {
+  if (stderr === stdout) return 'merged';
+  return isHeld || stderr === system.stderr ? 'apart' : 'held';
+}
 
 /** A command of a language runtime, which the worker runs in a guest of its own. */
 function runtimeCommand(name: string, worker: ShellRequests, system: System): Command {
@@ -22,7 +34,8 @@ function runtimeCommand(name: string, worker: ShellRequests, system: System): Co
       const invocation = { argv: [name, ...args], cwd, env: { ...exportedEnv }, stdin: await read('-') };
       const interrupt = () => void worker.interrupt(id);
       signal?.addEventListener('abort', interrupt);
-      const { code, stdout, stderr } = await worker.program({ id, invocation, capture: streams !== system });
+      const output = { capture: !!streams.isHeld, errors: errorsOf(streams, system) } as const;
+      const { code, stdout, stderr } = await worker.program({ id, invocation, ...output });
       signal?.removeEventListener('abort', interrupt);
       if (stdout.length) streams.stdout(stdout);
       if (stderr.length) streams.stderr(stderr);
@@ -33,9 +46,14 @@ function runtimeCommand(name: string, worker: ShellRequests, system: System): Co
 
 /** What just-bash's `curl` calls. */
 function fetchFor(system: System): BashOptions['fetch'] {
-  return async (url, { method, headers, body } = {}) => {
+  return async (url, { method, headers, body, timeoutMs, signal } = {}) => {
     const data = typeof body === 'string' ? fromText(body) : body;
-    const response = await system.fetch({ url, method, headers: [...new Headers(headers)], body: data });
+    const ends = [signal, timeoutMs && AbortSignal.timeout(timeoutMs)].filter((end) => !!end) as AbortSignal[];
+    const sent = system.fetch({ url, method, headers: [...new Headers(headers)], body: data });
+    const response = await abortable(sent, AbortSignal.any(ends)).catch((error) => {
+      // curl takes its exit code, 28, from this word.
+      throw error.name === 'TimeoutError' ? new Error('The request timed out, and was aborted.') : error;
+    });
     return { ...response, headers: Object.fromEntries(response.headers) };
   };
 }
@@ -47,10 +65,17 @@ export const program: Program = {
       get: (_, name: string) => (input: unknown) => system.request(name, input),
     });
     const customCommands = [
-      ...Object.values(RUNTIMES).flatMap(({ commands }) => commands.map((name) => runtimeCommand(name, worker, system))),
+      ...Object.values(RUNTIMES).flatMap(({ commands }) =>
+        commands.map((name) => runtimeCommand(name, worker, system)),
+      ),
       ...shells(() => setup),
       ...ARCHIVERS,
       ...UTILITIES,
+      ...ADAPTED,
+      ...GREPS,
+      ...LAUNCHERS,
+      bc,
+      diff,
       command('trap', trap),
     ];
     const fs = openFiles(worker, {

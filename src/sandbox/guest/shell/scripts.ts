@@ -9,8 +9,6 @@ import { runProcess, type Setup } from './process.js';
 import { onStreams } from './streams.js';
 
 const NO_NATIVE = 'This sandbox is in a browser, and cannot run or install native programs.';
-const DEEPEST = 100;
-let depth = 0;
 
 /** A script saved on Windows would fail on its first line. */
 const tidy = (source: string) => {
@@ -39,7 +37,8 @@ export function shells(setup: () => Setup): Command[] {
         const isInline = letters.includes('c');
         const file = isInline || letters.includes('s') ? undefined : rest[0];
         const bytes = isInline ? undefined : await context.read(file ?? '-');
-        if (bytes && isBinary(bytes.subarray(0, 80))) return result(126, '', `${file}: cannot execute binary file. ${NO_NATIVE}\n`);
+        if (bytes && isBinary(bytes.subarray(0, 80)))
+          return result(126, '', `${file}: cannot execute binary file. ${NO_NATIVE}\n`);
         const source = bytes ? tidy(toText(bytes)) : (rest.shift() ?? '');
         const process = {
           source,
@@ -50,13 +49,7 @@ export function shells(setup: () => Setup): Command[] {
           env: { ...context.exportedEnv },
           stdin: file || isInline ? await context.read('-') : new Uint8Array(),
         };
-        if (depth >= DEEPEST) return result(1, '', `${name}: shells are nested more than ${DEEPEST} deep\n`);
-        depth++;
-        try {
-          return await onStreams(async (streams) => (await runProcess(setup(), process, streams, context.signal)).code);
-        } finally {
-          depth--;
-        }
+        return onStreams(async (streams) => (await runProcess(setup(), process, streams, context.signal)).code);
       },
       127,
     ),
@@ -68,7 +61,12 @@ function interpreterOf(head: string): string[] {
   const words = /^\ufeff?#!(.*)/.exec(head)?.[1]!.trim().split(/\s+/) ?? ['bash'];
   if (basename(words[0]!) === 'env') words.splice(0, words[1] === '-S' ? 2 : 1);
   const [path = 'bash', ...args] = words;
-  return [basename(path).replace(/^python3\.\d+$/, 'python3').replace(/^(da|k|z)sh$/, 'bash'), ...args];
+  return [
+    basename(path)
+      .replace(/^python3\.\d+$/, 'python3')
+      .replace(/^(da|k|z)sh$/, 'bash'),
+    ...args,
+  ];
 }
 
 /** just-bash resolves a script's path before it runs it, and `$0` must be what was typed. */
@@ -97,4 +95,13 @@ extend('runCommand', async (self, original, name, args, ...rest) => {
   const outer = state.sourceStack;
   state.sourceStack = [args[0] ?? '', ...(outer ?? [])];
   return original(name, args, ...rest).finally(() => (state.sourceStack = outer));
+});
+
+// The shell's complaint about a line of a script says where that is.
+extend('runCommand', async ({ ctx: { state } }, original, name, ...rest) => {
+  const place = state.sourceStack?.length && `${state.sourceStack[0]}: line ${state.currentLine}`;
+  const output = await original(name, ...rest);
+  return place && output.stderr.startsWith(`bash: ${name}: `)
+    ? { ...output, stderr: place + output.stderr.slice(4) }
+    : output;
 });

@@ -9,34 +9,42 @@ import { fromText, result, stdoutOf, toText } from './bytes.js';
 import { extend, internals, type CommandNode, type State } from './internals.js';
 
 export interface Streams {
-  stdout(data: Bytes): void;
-  stderr(data: Bytes): void;
+  stdout: (data: Bytes) => void;
+  /** The same function as `stdout` after `2>&1`. */
+  stderr: (data: Bytes) => void;
+  /** They end in a pipe, a file or a variable, and not in the job's output. */
+  isHeld?: boolean;
 }
 
 /** A worker runs one command at a time, even in a pipeline, so what holds for it is kept here. */
 export const current: {
   /** Where its output goes, unless the interpreter still has to route it. */
   streams?: Streams;
+  /** With no streams: both will be routed to one place, so errors join the output now, in their order. */
+  isMerged?: boolean;
   /** The next script is the command's own work, as with `source`, and not a substitution. */
   runsScript?: boolean;
   /** Its standard input, for `/dev/stdin`. */
   stdin?: string;
   /** What it has written to `/dev/stdout` and `/dev/stderr` as files. */
-  written?: Record<keyof Streams, Bytes[]>;
+  written?: Record<'stdout' | 'stderr', Bytes[]>;
 } = {};
 
 export async function within<T>(changes: typeof current, work: () => Promise<T>): Promise<T> {
-  const { streams, runsScript, stdin, written } = current;
+  const { streams, isMerged, runsScript, stdin, written } = current;
   Object.assign(current, changes);
   try {
     return await work();
   } finally {
-    Object.assign(current, { streams, runsScript, stdin, written });
+    Object.assign(current, { streams, isMerged, runsScript, stdin, written });
   }
 }
 
 /** Passes a result's output on, if that can be done now, and gives what is left of it. */
 export function flush(output: ExecResult, streams = current.streams): ExecResult {
+  if (!streams && current.isMerged && output.stderr) {
+    return result(output.exitCode, internals.textOfResult(output) + output.stderr);
+  }
   if (!streams || !(output.stdout || output.stderr)) return output;
   if (output.stdout) streams.stdout(stdoutOf(output));
   if (output.stderr) streams.stderr(fromText(output.stderr));
@@ -47,14 +55,33 @@ export function flush(output: ExecResult, streams = current.streams): ExecResult
 export async function onStreams(work: (streams: Streams) => Promise<number>): Promise<ExecResult> {
   if (current.streams) return result(await work(current.streams));
   const [stdout, stderr]: Bytes[][] = [[], []];
-  const code = await work({ stdout: (data) => stdout!.push(data), stderr: (data) => stderr!.push(data) });
+  const keep = (data: Bytes) => stdout!.push(data);
+  const code = await work({
+    stdout: keep,
+    stderr: current.isMerged ? keep : (data) => stderr!.push(data),
+    isHeld: true,
+  });
   return result(code, concat(stdout!), toText(concat(stderr!)));
 }
 
 const piped = new WeakSet<CommandNode>();
 
-const redirectsOutput = ({ redirections = [] }: CommandNode) =>
-  redirections.some(({ operator, fd }) => !operator.startsWith('<') || (fd ?? 0) !== 0);
+/** A command's redirections of output, as in `1>/dev/null 2>&1`. A target that needs expanding is `?`. */
+const routesOf = ({ redirections = [] }: CommandNode) =>
+  redirections
+    .filter(({ operator, fd }) => !operator.startsWith('<') || (fd ?? 0) !== 0)
+    .map(
+      ({ operator, fd, target }) => `${fd ?? ''}${operator}${target.parts?.map(({ value }) => value ?? '?').join('')}`,
+    );
+
+/** What holds inside a command with these redirections. */
+function inside(routes: string[], isPiped: boolean): typeof current {
+  const { streams, isMerged } = isPiped ? ({} as typeof current) : current;
+  if (!routes.length) return { streams, isMerged };
+  if (streams && routes.join() === '2>&1') return { streams: { ...streams, stderr: streams.stdout } };
+  if (streams && routes.join() === '2>/dev/null') return { streams: { ...streams, stderr() {} } };
+  return { streams: undefined, isMerged: /^(2>&1$|&>)/.test(routes.at(-1)!) };
+}
 
 /** Whether `exec` has redirected the script's own streams. */
 const isRerouted = ({ fileDescriptors, closedStandardFds }: State) =>
@@ -66,29 +93,29 @@ extend('executePipeline', (_, original, pipeline) => {
 });
 
 extend('executeCommand', (self, original, command, ...rest) => {
-  const isRouted = piped.has(command) || redirectsOutput(command) || isRerouted(self.ctx.state);
-  return within({ streams: isRouted ? undefined : current.streams, runsScript: false }, () =>
-    original(command, ...rest),
-  );
+  const changes = inside(routesOf(command), piped.has(command) || isRerouted(self.ctx.state));
+  return within({ ...changes, runsScript: false }, () => original(command, ...rest));
 });
 
 extend('runCommand', async (self, original, name, args, quoted, stdin, ...rest) => {
   const { functions, groupStdin } = self.ctx.state;
   const declared = functions.get(name);
   const changes = {
-    streams: declared && redirectsOutput(declared) ? undefined : current.streams,
-    runsScript: ['source', '.', 'eval', 'env', 'timeout'].includes(name),
+    ...inside(declared ? routesOf(declared) : [], false),
+    runsScript: ['source', '.', 'eval', 'env', 'timeout', 'xargs', 'nohup', 'nice'].includes(name),
     stdin: stdin || groupStdin,
     written: { stdout: [], stderr: [] },
   };
   const output = await within(changes, () => original(name, args, quoted, stdin, ...rest));
   const { stdout, stderr } = changes.written;
-  if (!stdout.length && !stderr.length) return output;
-  return result(output.exitCode, concat([...stdout, stdoutOf(output)]), toText(concat(stderr)) + output.stderr);
+  if (!stdout.length && !stderr.length && !(output.stdout && output.stderr)) return output;
+  // As text, because a redirection may join the two.
+  return result(output.exitCode, toText(concat([...stdout, stdoutOf(output)])), toText(concat(stderr)) + output.stderr);
 });
 
-extend('executeScript', (_, original, script) =>
-  within({ streams: current.runsScript ? current.streams : undefined }, () => original(script)),
-);
+/** Runs a script that a command starts. Its output is the command's to deal with, unless that only passes it on. */
+export const asChild = <T>(work: () => Promise<T>): Promise<T> => within(inside([], !current.runsScript), work);
+
+extend('executeScript', (_, original, script) => asChild(() => original(script)));
 
 export const isUnwinding = (error: unknown) => error instanceof internals.ControlFlowError;

@@ -4,7 +4,7 @@ import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { basename } from '../../../fs/path.js';
 import { concat, parentOf } from '../../view.js';
 import { result, toLatin1, toText } from './bytes.js';
-import { command, lines, parseOptions, quote } from './command.js';
+import { command, lines, parseOptions } from './command.js';
 
 function relativeTo(base: string, path: string): string {
   const [from, to] = [base, path].map((full) => full.split('/').filter(Boolean)) as [string[], string[]];
@@ -32,7 +32,8 @@ const cmp = command(
     while (at < a.length && a[at] === b[at]) at++;
     if (at === a.length && at === b.length) return result(0);
     if (options.has('s')) return result(1);
-    if (at === a.length || at === b.length) return result(1, '', `cmp: EOF on ${at === a.length ? first : second} after byte ${at}\n`);
+    if (at === a.length || at === b.length)
+      return result(1, '', `cmp: EOF on ${at === a.length ? first : second} after byte ${at}\n`);
     const line = a.subarray(0, at).filter((byte) => byte === 10).length + 1;
     return result(1, `${first} ${second} differ: byte ${at + 1}, line ${line}\n`);
   },
@@ -58,7 +59,10 @@ const shuf = command('shuf', async (args, { read }) => {
     ? Array.from({ length: high - low + 1 }, (_, index) => String(low + index))
     : has('e')
       ? operands
-      : toText(await read(operands[0] ?? '-')).split(/(?<=\n)/).filter(Boolean).map((line) => line.replace(/\n$/, ''));
+      : toText(await read(operands[0] ?? '-'))
+          .split(/(?<=\n)/)
+          .filter(Boolean)
+          .map((line) => line.replace(/\n$/, ''));
   const shuffled = items.map((item) => ({ item, order: Math.random() })).sort((a, b) => a.order - b.order);
   return result(0, lines(shuffled.slice(0, Number(get('n') ?? Infinity)).map(({ item }) => item)));
 });
@@ -72,7 +76,9 @@ const xxd = command('xxd', async (args, { read }) => {
   const rows = Array.from({ length: Math.ceil(data.length / width) }, (_, row) => {
     const bytes = data.subarray(row * width, (row + 1) * width);
     if (has('p')) return bytesToHex(bytes);
-    const hex = bytesToHex(bytes).replace(/.{4}/g, '$& ').padEnd(width * 2.5);
+    const hex = bytesToHex(bytes)
+      .replace(/.{4}/g, '$& ')
+      .padEnd(width * 2.5);
     return `${(row * width).toString(16).padStart(8, '0')}: ${hex} ${toLatin1(bytes).replace(/[^ -~]/g, '.')}`;
   });
   return result(0, lines(rows));
@@ -86,15 +92,20 @@ const sha512sum = command('sha512sum', async (args, { read }) => {
 const shasum = command('shasum', (args, { exec, cwd, stdin }) => {
   const { operands, has, get } = parseOptions(args, 'a algorithm=', 'c check');
   const words = [`sha${get('a') ?? 1}sum`, ...(has('c') ? ['-c'] : []), ...operands];
-  return exec!(words.map(quote).join(' '), { cwd, stdin: stdin as never, stdinKind: 'bytes' });
+  return exec!('command', { cwd, args: words, stdin: stdin as never, stdinKind: 'bytes' });
 });
 
 const install = command('install', async (args, { fs, at }) => {
   const { operands, has } = parseOptions(args, 'd directory', 'm mode=', 'D', 'v');
   const target = has('d') ? '' : at(operands.pop() ?? '');
+  if (has('D')) await fs.mkdir(parentOf(target), { recursive: true });
   for (const path of operands.map(at)) {
     if (has('d')) await fs.mkdir(path, { recursive: true });
-    else await fs.cp(path, (await fs.stat(target).catch(() => undefined))?.isDirectory ? `${target}/${basename(path)}` : target);
+    else
+      await fs.cp(
+        path,
+        (await fs.stat(target).catch(() => undefined))?.isDirectory ? `${target}/${basename(path)}` : target,
+      );
   }
   return result(0);
 });
@@ -117,7 +128,17 @@ const uuidgen = command('uuidgen', () => {
 });
 
 export const UTILITIES = [
-  ...[realpath, cmp, uname, id, shuf, xxd, sha512sum, shasum, install, truncate, uuidgen],
+  realpath,
+  cmp,
+  uname,
+  id,
+  shuf,
+  xxd,
+  sha512sum,
+  shasum,
+  install,
+  truncate,
+  uuidgen,
   command('nproc', () => result(0, '1\n')),
   command('sync', () => result(0)),
   command('umask', (args) => result(0, args.length ? '' : '0022\n')),

@@ -23,6 +23,8 @@ function define(parent: Test, args: unknown[], flags: Partial<Test>): Test {
   return { name, body, skip, todo, ...flags, parent, children: [], hooks: noHooks() };
 }
 
+const since = (began: number) => (performance.now() - began).toFixed(1);
+
 /** `node:test` without mocks: tests run one after another, and are reported as TAP. */
 export function createTest({ loop, process }: Context) {
   const root: Test = { name: '', children: [], hooks: noHooks() };
@@ -73,11 +75,13 @@ export function createTest({ loop, process }: Context) {
 
   async function run(test: Test, number: number, depth: number): Promise<boolean> {
     print(depth, `# Subtest: ${test.name}`);
+    const began = performance.now();
     const failure = test.skip ? undefined : await perform(test, depth).then(() => undefined, describeThrown);
     const why = test.skip || test.todo;
     const note = why ? ` # ${test.skip ? 'SKIP' : 'TODO'}${why === true ? '' : ` ${why}`}` : '';
     print(depth, `${failure ? 'not ok' : 'ok'} ${number} - ${test.name}${note}`);
-    if (failure) print(depth, `  ---\n  error: |-\n${failure.replace(/^/gm, '    ')}\n  ...`);
+    const error = failure ? `  error: |-\n${failure.replace(/^/gm, '    ')}\n` : '';
+    print(depth, `  ---\n  duration_ms: ${since(began)}\n${error}  ...`);
     counts[test.suite ? 'suites' : 'tests']++;
     if (!test.suite) counts[test.skip ? 'skipped' : test.todo ? 'todo' : failure ? 'fail' : 'pass']++;
     if (failure && !why) process.exitCode = 1;
@@ -85,6 +89,7 @@ export function createTest({ loop, process }: Context) {
   }
 
   function begin(): Promise<unknown> {
+    const began = performance.now();
     print(0, 'TAP version 13');
     process.once('beforeExit', () => call(root.hooks.after));
     process.once('exit', () => {
@@ -92,9 +97,10 @@ export function createTest({ loop, process }: Context) {
       if (unfinished) process.exitCode = 1;
       print(
         0,
-        [`1..${root.children.length}`, ...Object.entries(counts).map(([name, count]) => `# ${name} ${count}`)].join(
-          '\n',
-        ),
+        [
+          `1..${root.children.length}`,
+          ...Object.entries({ ...counts, duration_ms: since(began) }).map(([name, count]) => `# ${name} ${count}`),
+        ].join('\n'),
       );
     });
     return new Promise<void>((resolve) => loop.later(resolve)).then(() => call(root.hooks.before));

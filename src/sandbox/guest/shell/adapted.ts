@@ -1,0 +1,210 @@
+/** just-bash's own commands, taught the options that people commonly give them. */
+import type { ExecResult } from 'just-bash/browser';
+import { basename } from '../../../fs/path.js';
+import { concat } from '../../view.js';
+import { result, toLatin1, toText } from './bytes.js';
+import { command, complaint, lines, parseOptions, type Context } from './command.js';
+
+type Original = (args: string[]) => Promise<ExecResult>;
+
+const adapt = (name: string, run: (args: string[], original: Original, context: Context) => Promise<ExecResult>) =>
+  command(name, (args, context) => run(args, context.origCommand!, context));
+
+/** `cp` and `mv`, which pass on the options in `kept`. */
+const placing = (name: string, kept: string[]) =>
+  adapt(name, async (args, original, { fs, at }) => {
+    const known = ['r R a recursive archive, n no-clobber, v verbose, t target-directory=, f force, p preserve, L, P'];
+    const { operands, has, all } = parseOptions(args, ...known);
+    const paths = [...operands, ...all('t')];
+    const isFile = (await fs.stat(at(paths[0] ?? '.')).catch(() => undefined))?.isFile;
+    if (isFile && paths.at(-1)!.endsWith('/')) await fs.readdir(at(paths.at(-1)!));
+    return original([...kept.filter(has).map((letter) => `-${letter}`), '--', ...paths]);
+  });
+
+const awk = adapt('awk', async (args, original, { read }) => {
+  const rest = [...args];
+  const options: string[] = [];
+  let source: string | undefined;
+  for (let option; (option = /^-([Fvf])(.*)/s.exec(rest[0] ?? ''));) {
+    rest.shift();
+    const value = option[2] || (rest.shift() ?? '');
+    if (option[1] === 'f') source = toText(await read(value));
+    else options.push(`-${option[1]}`, value);
+  }
+  source ??= rest.shift() ?? '';
+  while (/^\w+=/.test(rest[0] ?? '')) options.push('-v', rest.shift()!);
+  // just-bash's awk would take it and go on reading lines.
+  if (/\bRS\s*=(?!=)/.test([source, ...options].join())) throw new Error('RS is not supported here. Use tr or python3');
+  return original([...options, source, ...rest]);
+});
+
+const sort = adapt('sort', async (args, original, { read, exec, cwd }) => {
+  const given = args.map((arg) => (/^-[a-zA-Z]+$/.test(arg) && !/^-[to]/.test(arg) ? arg.replace('g', 'n') : arg));
+  const at = given.findIndex((arg) => /^-[a-jl-np-su-yA-Z]+[kto]/.test(arg));
+  if (at >= 0) given.splice(at, 1, ...given[at]!.replace(/[kto]/, '\0-$&').split('\0'));
+  const zero = given.findIndex((arg) => /^-[a-jl-np-su-yA-Z]*z[a-zA-Z]*$/.test(arg));
+  if (zero < 0) return original(given);
+  const swap = (text: string) => text.replace(/[\0\n]/g, (end) => (end === '\n' ? '\0' : '\n')); // oxlint-disable-line no-control-regex
+  const others = given.with(zero, given[zero]!.replace('z', '')).filter((arg) => arg !== '-');
+  const output = await exec!('sort', { cwd, args: others, stdin: swap(toText(await read('-'))) });
+  return { ...output, stdout: swap(output.stdout) };
+});
+
+const uniq = adapt('uniq', async (args, original) => {
+  const output = await original(args);
+  if (!args.some((arg) => /^-[a-z]*c|^--count$/.test(arg))) return output;
+  return { ...output, stdout: output.stdout.replace(/(?<=^|\n) *\d+/g, (count) => count.padStart(7)) };
+});
+
+const paste = adapt('paste', (args, original) => {
+  const { operands, has, get } = parseOptions(args, 's serial', 'd delimiters=');
+  const delimiters = (get('d') ?? '\t').replaceAll('\\n', '\n').replaceAll('\\t', '\t');
+  return original([...(has('s') ? ['-s'] : []), '-d', delimiters, ...(operands.length ? operands : ['-'])]);
+});
+
+const mkdir = adapt('mkdir', (args, original) => {
+  const { operands, has } = parseOptions(args, 'p parents', 'v verbose', 'm mode=');
+  return original([...['p', 'v'].filter(has).map((letter) => `-${letter}`), '--', ...operands]);
+});
+
+const sed = adapt('sed', async (args, original, { fs, at }) => {
+  const index = args.findIndex((arg) => /^(-[nEr]*i|--in-place=)./.test(arg));
+  if (index < 0) return original(args);
+  const [, letters = '', suffix] = /^(?:-([nEr]*)i|--in-place=)(.*)/s.exec(args[index]!)!;
+  const rest = args.with(index, `-${letters}i`);
+  const { operands, has } = parseOptions(rest, 'e=', 'f=', 'n quiet silent', 'i', 'E r regexp-extended');
+  for (const file of operands.slice(has('e') || has('f') ? 0 : 1)) await fs.cp(at(file), at(file + suffix!));
+  return original(
+    rest.flatMap((arg, at) => (at === index ? ['-i', ...Array.from(letters, (letter) => `-${letter}`)] : arg)),
+  );
+});
+
+const head = adapt('head', async (args, original, { read }) => {
+  const [, unit, count, file = '-'] = /^-([nc])\0?-(\d+)(?:\0([^\0]+))?$/.exec(args.join('\0')) ?? [];
+  if (!unit) return original(args);
+  const data = await read(file);
+  const dropped =
+    unit === 'c'
+      ? Number(count)
+      : Number(count) &&
+        toLatin1(data)
+          .split(/(?<=\n)/)
+          .slice(-Number(count))
+          .join('').length;
+  return result(0, data.subarray(0, Math.max(0, data.length - dropped)));
+});
+
+const wc = command('wc', async (args, { read }) => {
+  const { operands, has } = parseOptions(args, 'l lines', 'w words', 'm chars', 'c bytes', 'L max-line-length');
+  const tally = (text: string, pattern: RegExp) => {
+    let count = 0;
+    while (pattern.test(text)) count++;
+    return count;
+  };
+  const counters = {
+    l: (data: Uint8Array) => data.reduce((count, byte) => count + Number(byte === 10), 0),
+    w: (data: Uint8Array) => tally(toText(data), /\S+/g),
+    m: (data: Uint8Array) => data.reduce((count, byte) => count + Number(byte >> 6 !== 2), 0),
+    c: (data: Uint8Array) => data.length,
+    L: (data: Uint8Array) =>
+      toText(data)
+        .split('\n')
+        .reduce((most, { length }) => Math.max(most, length), 0),
+  };
+  const asked = (Object.keys(counters) as (keyof typeof counters)[]).filter(has);
+  const shown = asked.length ? asked : (['l', 'w', 'c'] as const);
+  const rows: [counts: number[], name?: string][] = [];
+  let [bytes, errors] = [0, ''];
+  for (const name of operands.length ? operands : [undefined]) {
+    const data = await read(name ?? '-').catch((error) => void (errors += complaint('wc', error, name)));
+    if (data) rows.push([shown.map((letter) => counters[letter](data)), name]);
+    bytes += data?.length ?? 0;
+  }
+  const total = (letter: string, at: number) =>
+    rows.reduce((sum, [counts]) => (letter === 'L' ? Math.max(sum, counts[at]!) : sum + counts[at]!), 0);
+  if (operands.length > 1) rows.push([shown.map(total), 'total']);
+  const width = shown.length + rows.length === 2 ? 0 : operands.length ? String(bytes).length : 7;
+  const text = rows.map(([counts, name]) =>
+    [...counts.map((count) => String(count).padStart(width)), ...(name ? [name] : [])].join(' '),
+  );
+  return result(Number(!!errors), lines(text), errors);
+});
+
+const od = adapt('od', async (args, original, { read }) => {
+  const [, address, file = '-'] = /^(?:-v )?(-A ?n )?(?:-v )?-t ?x1(?: -v)?(?: ([^-].*))?$/.exec(args.join(' ')) ?? [];
+  if (!address) return original(args);
+  const hex = Array.from(await read(file), (byte) => ` ${byte.toString(16).padStart(2, '0')}`).join('');
+  return result(0, lines(hex.match(/.{1,48}/g) ?? []));
+});
+
+const date = adapt('date', (args, original) => {
+  const formats = { date: '+%F', minutes: '+%FT%H:%M%z', seconds: '+%FT%T%z' };
+  const iso = args.map((arg) => /^(?:-I|--iso-8601=?)(date|minutes|seconds)?$/.exec(arg)).find(Boolean);
+  if (!iso) return original(args);
+  const given = args.with(args.indexOf(iso[0]), formats[(iso[1] ?? 'date') as keyof typeof formats]);
+  return original(given).then((output) => ({
+    ...output,
+    stdout: output.stdout.replace(/([+-]\d\d)(\d\d)$/m, '$1:$2'),
+  }));
+});
+
+const iconv = command('iconv', async (args, { read }) => {
+  const { operands, get } = parseOptions(args, 'f from-code=', 't to-code=', 'c');
+  if (!/^utf-?8$/i.test(get('t') ?? 'utf-8')) throw new Error('only conversion to UTF-8 is supported here');
+  const data = concat(await Promise.all((operands.length ? operands : ['-']).map(read)));
+  const from = get('f') ?? 'utf-8';
+  const isBigEndian = /^utf-16$/i.test(from) && data[0] === 0xfe;
+  return result(0, new TextDecoder(isBigEndian ? 'utf-16be' : from, { fatal: true }).decode(data));
+});
+
+/** Options of curl's as just-bash's has them. Most change nothing in a browser. */
+const CURL: Record<string, string[]> = {
+  ...Object.fromEntries(
+    ['--compressed', '--progress-bar', '--no-progress-meter', '--globoff', '--url', '-#', '-g', '-N'].map((name) => [
+      name,
+      [],
+    ]),
+  ),
+  '--fail-with-body': ['-f'],
+  '--json': ['-H', 'Content-Type: application/json', '-H', 'Accept: application/json', '--data-binary'],
+};
+
+const curl = adapt('curl', (args, original) => {
+  const isRetry = (arg = '') => /^--retry(-delay|-max-time)?$/.test(arg);
+  const kept = args.filter((arg, at) => !isRetry(arg) && !isRetry(args[at - 1]));
+  return original(kept.flatMap((arg) => (Object.hasOwn(CURL, arg) ? CURL[arg]! : arg)));
+});
+
+const wget = command('wget', async (args, { exec, cwd }) => {
+  const { operands, get, all } = parseOptions(
+    args,
+    'O output-document=',
+    'P directory-prefix=',
+    'header=',
+    'q quiet',
+    'c',
+  );
+  const [url] = operands;
+  if (operands.length !== 1) throw new Error('give one URL');
+  const target = get('O') ?? `${get('P') ?? '.'}/${basename(new URL(url!).pathname) || 'index.html'}`;
+  const headers = all('header').flatMap((header) => ['-H', header]);
+  return exec!('curl', { cwd, args: ['-fsSL', ...headers, ...(target === '-' ? [] : ['-o', target]), url!] });
+});
+
+export const ADAPTED = [
+  placing('cp', ['r', 'n', 'v']),
+  placing('mv', ['n', 'v']),
+  mkdir,
+  sort,
+  uniq,
+  paste,
+  awk,
+  sed,
+  head,
+  wc,
+  od,
+  date,
+  iconv,
+  curl,
+  wget,
+];

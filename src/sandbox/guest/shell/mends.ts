@@ -1,0 +1,180 @@
+/** Places where just-bash would give another answer than Bash and its tools, with no error. */
+import { fromLatin1, result, toText } from './bytes.js';
+import { complaint } from './command.js';
+import { extend, internals, wrap, type CommandNode } from './internals.js';
+
+// The worker limits output. just-bash's own count goes wrong on text that is not ASCII, and then ends the script.
+internals.Scope.prototype.appendOutput = () => 0;
+
+// The locale is C.UTF-8, so `sort`, `ls` and `jq` order by code. Nothing but the shell runs in this worker.
+String.prototype.localeCompare = function (this: string, other: string) {
+  return Number(this > other) - Number(this < other);
+};
+
+// A redirection that the files refuse fails its command, and not the whole script.
+extend('executeCommand', (_, original, ...args) =>
+  original(...args).catch((error) => {
+    if (!/^E[A-Z]+$/.test(error?.code)) throw error;
+    return result(1, '', complaint('bash', error));
+  }),
+);
+
+// `exec > >(tee log)` needs a process that outlasts its command. The rest of the script becomes that command.
+extend('executeScript', (_, original, script) => {
+  const statements = script.statements as { pipelines: { commands: CommandNode[] }[] }[];
+  const commands = statements.map(({ pipelines }) => pipelines[0]?.commands[0]);
+  const at = commands.findIndex(
+    (command) =>
+      command?.name?.parts?.[0]?.value === 'exec' &&
+      !command.args?.length &&
+      command.redirections?.some(
+        ({ operator, target }) => operator.includes('>') && target.parts?.[0]?.type === 'ProcessSubstitution',
+      ),
+  );
+  if (at < 0) return original(script);
+  const rest = { type: 'Subshell', body: statements.slice(at + 1), redirections: commands[at]!.redirections };
+  return original({
+    statements: [...statements.slice(0, at), { ...statements[at], pipelines: [{ commands: [rest] }] }],
+  });
+});
+
+// These two are given bytes, and would store each as a character. Only a descriptor gives them text.
+for (const name of ['read', 'mapfile'] as const) {
+  wrap(name, (original, shell, args, stdin, descriptor = -1) => {
+    if (descriptor > 0 || args.some((arg) => /^-r?u/.test(arg))) return original(shell, args, stdin, descriptor);
+    const { env } = shell.state;
+    const { setElement } = internals;
+    const decode = (value: string) => (/[\x80-\xff]/.test(value) ? toText(fromLatin1(value)) : value);
+    env.set = (key, value) => Map.prototype.set.call(env, key, decode(value));
+    internals.setElement = (shell, array, index, value) => setElement(shell, array, index, decode(value));
+    try {
+      return original(shell, args, stdin, descriptor);
+    } finally {
+      Reflect.deleteProperty(env, 'set');
+      internals.setElement = setElement;
+    }
+  });
+}
+
+/** Turns each run of escapes for bytes above 127 into the text that stands for those bytes. */
+function withBytes(text: string, octalPrefix: string): string {
+  const runs = new RegExp(String.raw`\\\\|((?:\\x[89a-fA-F][\da-fA-F]|\\${octalPrefix}[23][0-7]{2})+)`, 'g');
+  const byteOf = (escape: string) => (escape[0] === 'x' ? parseInt(escape.slice(1), 16) : parseInt(escape, 8));
+  return text.replace(runs, (whole, run?: string) =>
+    run ? toText(Uint8Array.from(run.split('\\').slice(1), byteOf)) : whole,
+  );
+}
+
+wrap('echoEscapes', (original, text) => original(withBytes(text, '0')));
+wrap('printfEscapes', (original, text, most) => original(withBytes(text, ''), most));
+wrap('argumentEscapes', (original, text, most) => original(withBytes(text, '0?'), most));
+
+const { expand } = internals.Glob.prototype;
+
+// A pattern that ends in a slash matches only directories.
+internals.Glob.prototype.expand = async function (this: typeof internals.Glob.prototype, pattern) {
+  if (!/[^/]\/$/.test(pattern)) return expand.call(this, pattern);
+  const paths = await expand.call(this, pattern.slice(0, -1));
+  const found = await Promise.all(
+    paths.map((path) => this.fs.stat(this.fs.resolvePath(this.cwd, path)).catch(() => {})),
+  );
+  return paths.filter((_, at) => found[at]?.isDirectory).map((path) => `${path}/`);
+};
+
+wrap('describeCommands', async (original, shell, names, isBrief, isVerbose) => {
+  const output = await original(shell, names, isBrief, isVerbose);
+  const script = output.exitCode && names.length === 1 && (await internals.findInPath(shell, names[0]!));
+  return script ? result(0, isVerbose ? `${names[0]} is ${script}\n` : `${script}\n`) : output;
+});
+
+// RE2 has no backreferences and no lookaround. A slow pattern can be killed here, so those use the browser's engine.
+wrap('compileRegex', (original, pattern, flags) => {
+  if (!/\\[1-9]|\(\?<?[=!]/.test(pattern.replaceAll('\\\\', ''))) return original(pattern, flags);
+  const expression = new RegExp(pattern, `g${flags.replace(/[^ims]/g, '')}`);
+  const empty = new RegExp(`${pattern}|`).exec('')!;
+  const names = [...pattern.matchAll(/\\.|\[(?:\\.|[^\]])*\]|(\((?!\?)|\(\?<(\w+)>)/gs)].filter(([, group]) => group);
+  function matcher(charSequence: string) {
+    const matcherInput = { charSequence };
+    let match: RegExpExecArray | null = null;
+    const end = () => (match ? match.index + match[0].length : 0);
+    return {
+      matcherInput,
+      end,
+      reset: () => (match = null),
+      start: () => match!.index,
+      group: (index: number) => match![index] ?? null,
+      find(from = end()) {
+        expression.lastIndex = from;
+        return !!(match = expression.exec(matcherInput.charSequence));
+      },
+    };
+  }
+  return {
+    matcher,
+    groupCount: () => empty.length - 1,
+    namedGroups: () => Object.fromEntries(names.flatMap(([, , name], at) => (name ? [[name, at + 1]] : []))),
+  };
+});
+
+// GNU sed's changes of case: \U and \L last until \E, and \u and \l change one character.
+wrap('sedReplacement', (original, template, match, groups) => {
+  const cased = (text: string, how: string) =>
+    /u/i.test(how) ? text.toUpperCase() : /l/i.test(how) ? text.toLowerCase() : text;
+  if (!/\\[ULul]/.test(template)) return original(template, match, groups);
+  let [all, next, replaced] = ['', '', ''];
+  for (const [piece, how] of template.matchAll(/\\([ULEul])|\\?./gsu)) {
+    if (/[ul]/.test(how ?? '')) next = how!;
+    else if (how) all = how;
+    else {
+      replaced += cased(original(piece, match, groups), all).replace(/^./su, (first) => cased(first, next));
+      next = '';
+    }
+  }
+  return replaced;
+});
+
+// To mention an element is to create it, as in `NR == FNR { seen[$0]; next }`.
+wrap('awkGet', (original, program, array, key) => {
+  const value = original(program, array, key);
+  if (value === '') internals.awkSet(program, array, key, value);
+  return value;
+});
+
+wrap('jqFormat', (original, value, format, depth) => {
+  const word = (item: unknown) => (typeof item === 'string' ? original(item, format)![0] : JSON.stringify(item));
+  if (format === '@sh') return [[value].flat().map(word).join(' ')];
+  if (/^@(base64|uri|html|text)$/.test(format) && typeof value !== 'string') value = JSON.stringify(value);
+  if (format !== '@csv' || !Array.isArray(value)) return original(value, format, depth);
+  return [value.map((cell) => (typeof cell === 'string' ? `"${cell.replaceAll('"', '""')}"` : cell)).join()];
+});
+
+// `ls -h` rounds up.
+wrap('humanSize', (original, bytes) => {
+  const unit = 1024 ** Math.floor(Math.log2(bytes || 1) / 10);
+  const step = bytes < 10 * unit ? unit / 10 : unit;
+  return original(bytes < 1024 ? bytes : Math.ceil(bytes / step - 1e-9) * step);
+});
+
+const UNITS = {
+  sec: 'Seconds',
+  min: 'Minutes',
+  hou: 'Hours',
+  day: 'Date',
+  wee: 'Date',
+  mon: 'Month',
+  yea: 'FullYear',
+} as const;
+const RELATIVE = /\s*(?:^|\s)([+-]? ?\d+|next|last) *(sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?( ago)?$/i;
+
+// `date -d '7 days ago'`, and `'2024-01-02 +3 days'`.
+wrap('parseDate', (original, text, zone) => {
+  const [whole, count = '', unit = '', ago] = RELATIVE.exec(text) ?? [];
+  // With no zone the date is printed in UTC, so it must not be read in the browser's.
+  if (!whole) return original(text, zone ?? 'UTC');
+  const date = internals.parseDate(text.slice(0, -whole.length) || 'now', zone);
+  const field = UNITS[unit.slice(0, 3).toLowerCase() as keyof typeof UNITS];
+  const steps =
+    ({ next: 1, last: -1 }[count.toLowerCase()] ?? Number(count.replace(' ', ''))) * (/week/i.test(unit) ? 7 : 1);
+  date?.[`setUTC${field}`](date[`getUTC${field}`]() + (ago ? -steps : steps));
+  return date;
+});
