@@ -18,6 +18,7 @@ export type { KeyStatus } from './protocol/rpc.js';
 export type { Diagnostic, Skill, SkillInstall, SkillProgress } from './protocol/skills.js';
 export type {
   Approval,
+  CallResult,
   Decision,
   Message,
   MessagePage,

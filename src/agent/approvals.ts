@@ -53,6 +53,7 @@ export class Approvals {
   /** Gives the stored decision, or else waits for one. */
   async ask(question: Question, signal: AbortSignal): Promise<Decision> {
     const { key, approval, covers, fleeting } = question;
+    if (covers) approval.scope = covers.startsWith('origin:') ? { origin: covers.slice(7) } : {};
     const stored = () => this.#root.state.asks.find((ask) => ask.key === key);
     if (!fleeting && !stored()) await this.#root.post({ type: 'ask', key, approval, covers });
     const decided = stored()?.decision;

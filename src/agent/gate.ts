@@ -10,7 +10,7 @@ import { publicId, roomFor, type Session } from './session.js';
 import type { OpenCall } from './state.js';
 import { openContext, type Store } from './tool-context.js';
 import type { Tool, ToolOutput } from './tool.js';
-import { outputOf } from './transcript.js';
+import { outputOf, resultOf } from './transcript.js';
 
 type Result = Extract<Entry, { type: 'result' }>;
 
@@ -188,12 +188,9 @@ function toResult(callId: string, output: ToolOutput): Result {
   return { type: 'result', callId, content: toContent(output), isError, effects };
 }
 
-function announce(
-  session: Pick<Session, 'emit' | 'parentCallId'>,
-  tool: string,
-  { callId, content, isError, effects }: Result,
-): void {
-  session.emit({ type: 'tool_result', callId: publicId(session, callId), tool, output: outputOf(content), isError });
+function announce(session: Pick<Session, 'emit' | 'parentCallId'>, tool: string, result: Result): void {
+  const { callId, effects } = result;
+  session.emit({ type: 'tool_result', callId: publicId(session, callId), tool, ...resultOf(result) });
   if (effects?.todos) session.emit({ type: 'todos', todos: effects.todos });
   if (effects?.skill) session.emit({ type: 'skill', name: effects.skill.name });
 }

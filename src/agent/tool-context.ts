@@ -46,6 +46,7 @@ export function openContext({ session, tool, call, approved, signal, room, store
         tool: tool.spec.name,
         input,
         reason,
+        midway: true as const,
         ...(parentCallId && { parentCallId }),
       };
       const check = async () => 'Running code made this request, so it can only be approved or rejected.';

@@ -1,11 +1,11 @@
 import { textOf, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
-import type { Message, Part } from '../protocol/thread.js';
+import type { CallResult, Message, Part } from '../protocol/thread.js';
 import type { Database } from '../store/database.js';
 import { readEntries, readRecord } from '../store/logs.js';
 
-type Results = Map<string, { output: string; isError: boolean }>;
+type Results = Map<string, CallResult>;
 
 /** How many entries one read takes. */
 const STRIDE = 256;
@@ -13,6 +13,11 @@ const STRIDE = 256;
 /** A result as text. */
 export function outputOf(content: Content): string {
   return content.map((block) => (block.type === 'text' ? block.text : `[${block.source.media_type}]`)).join('\n');
+}
+
+/** A stored result as the site sees it. */
+export function resultOf({ content, isError, effects }: Extract<Entry, { type: 'result' }>): CallResult {
+  return { output: outputOf(content), isError, ...(effects?.wrote && { wrote: effects.wrote }) };
 }
 
 /** The message that entry number `seq` is, if it is one. `prefix` makes a subagent's call ids public. */
@@ -67,7 +72,7 @@ export async function readMessages(
   const end = before === undefined ? last + 1 : seqOf(before, last);
   const results: Results = new Map();
   const note = (entry: Entry) => {
-    if (entry.type === 'result') results.set(entry.callId, { output: outputOf(entry.content), isError: entry.isError });
+    if (entry.type === 'result') results.set(entry.callId, resultOf(entry));
   };
   (await restOfRound(db, log, end, last)).forEach(note);
 

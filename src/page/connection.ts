@@ -3,9 +3,10 @@ import { abortable, sleep } from '../protocol/async.js';
 import type { Config, PageCall } from '../protocol/config.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import { keepErrorCodes, VERSION, type Bulletin, type Packed, type PageApi, type WorkerApi } from '../protocol/rpc.js';
+import { trusted } from '../protocol/trusted.js';
 import type { Hub } from './hub.js';
 import { pulseOf } from './pulse.js';
-import { sourceOf, startWorker, trusted, workerBlocked } from './start-worker.js';
+import { sourceOf, startWorker, workerBlocked } from './start-worker.js';
 
 type Callback = (input: unknown, call: PageCall) => unknown;
 

@@ -1,17 +1,6 @@
 import sources from 'asset:sources';
 import { AgentError, messageOf } from '../protocol/errors.js';
-
-interface UrlPolicy {
-  createScriptURL(url: string): string;
-  createHTML(html: string): string;
-}
-
-/** A page may forbid a second policy of the same name, so every copy of deeptab on it shares one. */
-const POLICY = Symbol.for('deeptab.policy');
-const scope = globalThis as {
-  [POLICY]?: UrlPolicy;
-  trustedTypes?: { createPolicy(name: string, rules: UrlPolicy): UrlPolicy };
-};
+import { trusted } from '../protocol/trusted.js';
 
 export async function sourceOf(name: string): Promise<string> {
   return (await sources[name]!()).default;
@@ -37,15 +26,6 @@ export async function startWorker(assets: string | undefined): Promise<Worker> {
   } finally {
     URL.revokeObjectURL(url);
   }
-}
-
-export function trusted(text: string, kind: keyof UrlPolicy = 'createScriptURL'): string {
-  try {
-    scope[POLICY] ??= scope.trustedTypes?.createPolicy('deeptab', { createScriptURL: String, createHTML: String });
-  } catch {
-    // The page lists other policies. If it also requires one, starting the worker says so.
-  }
-  return scope[POLICY]?.[kind](text) ?? text;
 }
 
 export function workerBlocked(assets: string | undefined, detail?: string): AgentError {

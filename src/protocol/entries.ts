@@ -37,6 +37,8 @@ export interface Effects {
   /** A subagent to run apart from any call. Its answer comes as a note. */
   taskStarted?: Task;
   taskEnded?: string;
+  /** The files that a script wrote. */
+  wrote?: string[];
   /** `eval` started the interpreter of this name. */
   interpreter?: string;
 }

@@ -1,6 +1,6 @@
 import type { Delta, ToolInput, Usage } from './content.js';
 import type { Failure } from './errors.js';
-import type { Approval, Decision, Message, RunResult, RunStatus, Todo } from './thread.js';
+import type { Approval, CallResult, Decision, Message, RunResult, RunStatus, Todo } from './thread.js';
 
 /** Something that happened in a thread. A subagent's events carry the id of the `task` call that started it. */
 export type AgentEvent = { parentCallId?: string } & (
@@ -16,7 +16,7 @@ export type AgentEvent = { parentCallId?: string } & (
   | /** The waiting messages have gone to the model. */ { type: 'delivered' }
   | { type: 'tool_call'; callId: string; tool: string; input: ToolInput }
   | /** Output of a call that is still running. */ { type: 'tool_output'; callId: string; delta: string }
-  | { type: 'tool_result'; callId: string; tool: string; output: string; isError: boolean }
+  | ({ type: 'tool_result'; callId: string; tool: string } & CallResult)
   | ({ type: 'approval' } & Approval)
   | { type: 'decision'; callId: string; decision: Decision }
   | /** The subagent of a call began or ended. */ {

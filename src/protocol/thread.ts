@@ -14,6 +14,10 @@ export interface Approval {
   input: ToolInput;
   /** Why it waits, in a sentence for the user. */
   reason: string;
+  /** Set when `always` covers less than the whole tool: requests to one `origin`, or else calls that ask for the same. */
+  scope?: { origin?: string };
+  /** A call that is already running asks for more, so the answer can only be to approve or reject. */
+  midway?: true;
   /** The `task` call whose subagent made this call. */
   parentCallId?: string;
 }
@@ -25,12 +29,20 @@ export type Decision =
   | { type: 'reject'; message?: string }
   | { type: 'respond'; /** Goes to the model in place of the tool's result. */ message: string };
 
+/** How a call ended. */
+export interface CallResult {
+  output: string;
+  isError: boolean;
+  /** The first 100 files that a script wrote. */
+  wrote?: string[];
+}
+
 /** A piece of a message. */
 export type Part =
   | { type: 'text'; text: string }
   | { type: 'thinking'; text: string }
   | { type: 'file'; path: string }
-  | { type: 'tool'; callId: string; tool: string; input: ToolInput; result?: { output: string; isError: boolean } };
+  | { type: 'tool'; callId: string; tool: string; input: ToolInput; result?: CallResult };
 
 /** A message of the transcript. Each reply of the model is one message, with the calls that it made. */
 export interface Message {

@@ -96,6 +96,7 @@ export async function perform(
     content: after && /[^\n]$/.test(text.slice(-1)) ? `${text}\n${after}` : text + after,
     isError,
     outside: true,
+    ...(draft.wrote.size > 0 && { wrote: [...draft.wrote] }),
   };
 }
 

@@ -23,6 +23,8 @@ interface Written {
 export class Draft {
   /** What the backends had to say about the changes. */
   readonly remarks: string[] = [];
+  /** The first files that this call has saved. */
+  readonly wrote = new Set<string>();
   readonly #context: ToolContext;
   /** Innermost first. */
   readonly #mounts: string[];
@@ -182,6 +184,8 @@ export class Draft {
         signal.throwIfAborted();
         for (const step of inSafeOrder(writes, removals, this.#mounts)) await files.write(step);
         this.remarks.push(...remarks);
+        for (const { path } of removals) this.wrote.delete(path);
+        for (const { path } of writes) if (this.wrote.size < 100) this.wrote.add(path);
       });
     } finally {
       for (const [path, entry] of all) {
