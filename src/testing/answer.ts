@@ -34,7 +34,8 @@ function callPart({ name, input = {}, id = newId('toolu'), json }: Call): Part {
   return { block: { ...block, caller: { type: 'direct' } }, json };
 }
 
-function partsOf({ content, thinking, text, calls = [] }: ScriptedReply): Part[] {
+/** A reply's blocks, before any signing. */
+export function partsOf({ content, thinking, text, calls = [] }: ScriptedReply): Part[] {
   if (content) return content.map((block) => ({ block }));
   return [
     ...(thinking == null ? [] : [{ block: { type: 'thinking', thinking } }]),

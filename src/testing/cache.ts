@@ -48,7 +48,11 @@ export class PromptCache {
   readonly #entries = new Map<string, { expires: number; ttl: Marker['ttl'] }>();
 
   /** Splits the prompt's tokens into read, written and uncached. Nothing is stored until `commit` is called. */
-  account(request: MessagesRequest, prompt: Prompt, model: Model): { usage: Usage; commit: () => void } {
+  account(
+    request: MessagesRequest,
+    prompt: Prompt,
+    model: Pick<Model, 'minCached'>,
+  ): { usage: Usage; commit: () => void } {
     const blocks = allBlocks(prompt);
     const markers = markersOf(request, prompt);
     const wanted = new Set(markers.flatMap(({ at }) => reach(blocks, at)));

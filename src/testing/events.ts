@@ -17,7 +17,7 @@ function frame(event: { type: string; [field: string]: unknown }, isDelta = fals
 }
 
 /** Cuts `text` into pieces of `size` characters, never inside a surrogate pair. */
-function* pieces(text: string, size: number): Generator<string> {
+export function* pieces(text: string, size: number): Generator<string> {
   for (let start = 0, end; start < text.length; start = end) {
     end = start + Math.max(1, size);
     if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;

@@ -26,11 +26,19 @@ export function sendError(response: ServerResponse, status: number, body: object
 }
 
 /** Each request repeats the whole conversation, so a body is kept as compact text until a test reads it. */
-function record(text: string, headers: IncomingHttpHeaders, usage: Usage): RecordedRequest {
+export function record(
+  text: string,
+  headers: IncomingHttpHeaders,
+  usage: Usage,
+  read: (text: string) => MessagesRequest = JSON.parse,
+): RecordedRequest {
   let body: MessagesRequest | undefined;
   return {
     get body() {
-      return (body ??= JSON.parse(text) as MessagesRequest);
+      return (body ??= read(text));
+    },
+    get raw() {
+      return JSON.parse(text) as Record<string, unknown>;
     },
     headers,
     usage,

@@ -3,6 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { newId } from './answer.js';
 import { PromptCache } from './cache.js';
+import { answerChat, chatError } from './chat/route.js';
+import { sendJson } from './deliver.js';
 import { errorBody } from './events.js';
 import { answerMessages, sendError, type State } from './messages-route.js';
 import { Pauses } from './pauses.js';
@@ -43,7 +45,7 @@ function parseIfJson(text: string): unknown {
   }
 }
 
-/** Starts a Messages API server on 127.0.0.1 that checks requests as the real service does and answers from a script. */
+/** Starts a model server on 127.0.0.1 that checks requests as the real services do and answers from a script. */
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const state: State = { options, script: new Script(), cache: new PromptCache(), pauses: new Pauses(), requests: [] };
   const rejected: RejectedRequest[] = [];
@@ -52,18 +54,21 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     if (options.cors !== false) allowOrigin(request, response, options.exposeHeaders);
     if (request.method === 'OPTIONS') return void response.writeHead(204).end();
     response.setHeader('request-id', newId('req'));
+    const path = request.url?.split('?')[0] ?? '';
+    const isChat = path.endsWith('/chat/completions');
     let text = '';
     try {
       text = await readBody(request);
-      if (!request.url?.split('?')[0]?.endsWith('/v1/messages')) reject('Not Found', 404);
+      if (!isChat && !path.endsWith('/v1/messages')) reject('Not Found', 404);
       if (request.method !== 'POST') reject('Method Not Allowed', 405);
-      await answerMessages(state, text, request.headers, response);
+      await (isChat ? answerChat : answerMessages)(state, text, request.headers, response);
     } catch (error) {
       if (!request.complete) return; // The client left while it was sending.
       const { status, message, details } =
         error instanceof Rejection ? error : new Rejection(`The simulator could not answer: ${String(error)}`);
       rejected.push({ status, message, body: parseIfJson(text) });
       if (response.headersSent) response.destroy();
+      else if (isChat) sendJson(response, status, chatError(options, status, message, details?.error_code));
       else sendError(response, status, errorBody(status, message, undefined, details), { 'x-should-retry': 'false' });
     }
   }

@@ -116,6 +116,8 @@ export interface ScriptedReply {
   usage?: object;
   /** Characters a delta; 16 by default. */
   chunkSize?: number;
+  /** In chat completions: the deltas of calls take turns, carry no id, or carry neither id nor index. */
+  callDeltas?: 'interleaved' | 'no-id' | 'no-index';
   /** The pause between deltas. */
   delayMs?: number;
   fault?: Fault;
@@ -129,7 +131,10 @@ export type Reply = string | ScriptedReply | Responder;
 
 /** A request that passed validation. */
 export interface RecordedRequest {
+  /** A chat completions request is recast as a Messages one, so that one test reads both. */
   body: MessagesRequest;
+  /** The body as it was sent. */
+  raw: Record<string, unknown>;
   headers: IncomingHttpHeaders;
   usage: Usage;
 }
@@ -154,6 +159,8 @@ export interface SimulatorOptions {
   contextWindow?: number;
   /** More model ids, each with the known model whose rules it follows. */
   models?: Record<string, string>;
+  /** Whose chat completions to imitate. `openai` by default. */
+  dialect?: 'openai' | 'openrouter' | 'ollama' | 'llama.cpp' | 'vllm';
   /** A free port by default. */
   port?: number;
 }

@@ -45,7 +45,7 @@ function readPdf(data: string, path: string): number {
 }
 
 /** The rules on images and PDFs. Those given by URL or file id are counted and never fetched. */
-export function checkMedia({ blocks }: Prompt, { maxMedia }: Model): void {
+export function checkMedia({ blocks }: Prompt, { maxMedia }: Pick<Model, 'maxMedia'>): void {
   const images: { path: string; side: number }[] = [];
   let pages = 0;
   walk(blocks, ({ type, source }, path) => {

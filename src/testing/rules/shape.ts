@@ -193,15 +193,19 @@ function checkSurrogates(json: string): void {
   }
 }
 
-/** Parses the body, and checks that it has the fields of a request and no others. */
-export function parseRequest(json: string): MessagesRequest {
+/** Parses a body as strictly as the services do. */
+export function parseJson(json: string): unknown {
   checkSurrogates(json);
-  let body: unknown;
   try {
-    body = JSON.parse(json);
+    return JSON.parse(json);
   } catch (error) {
     reject(`The request body is not valid JSON: ${(error as Error).message}`);
   }
+}
+
+/** Parses the body, and checks that it has the fields of a request and no others. */
+export function parseRequest(json: string): MessagesRequest {
+  const body = parseJson(json);
   const issue = request.safeParse(body, { reportInput: true }).error?.issues[0];
   if (issue) reject(`${pathOf(issue, body)}: ${describe(issue)}`);
   return body as MessagesRequest;
