@@ -68,12 +68,13 @@ export async function step(session: Session): Promise<Ending | undefined> {
   }
 }
 
-/** The reply as the service will take it back: no blank text, no thinking at the end, and call ids valid and unique. */
+/** The reply as the service will take it back: no blank text, no thinking at the end, and calls with valid names and unique ids. */
 function storable({ journal }: Session, content: Block[]): Block[] {
   const kept = content.filter((block) => block.type !== 'text' || block.text.trim());
   while (kept.at(-1)?.type.endsWith('thinking')) kept.pop();
   kept.forEach((block, index) => {
     if (block.type !== 'tool_use') return;
+    block.name = (block.name ?? '').replace(/[^\w-]/g, '_').slice(0, 128) || 'unnamed';
     const sameId = (other: Block) => other.type === 'tool_use' && other.id === block.id;
     const taken =
       kept.slice(0, index).some(sameId) || journal.state.messages.some(({ content }) => content.some(sameId));

@@ -1,14 +1,13 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk/client';
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk/core/error';
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk/core/error';
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages/messages';
 import type { ModelConfig } from '../protocol/config.js';
 import type { ModelRequest, Turn } from '../protocol/content.js';
-import { AgentError, messageOf } from '../protocol/errors.js';
 import { readMessage } from './anthropic-stream.js';
-import { explainNoAnswer, explainRefusal } from './failures.js';
-import { once, toJson } from './json.js';
+import { Endpoint, unsendable } from './endpoint.js';
+import { once, toJson, withMessages } from './json.js';
 import { resolveKey } from './key.js';
-import { outputLimits, transient, type Model } from './model.js';
+import { outputLimits, type Model } from './model.js';
 
 const CACHE = { type: 'ephemeral' };
 /** The service sends pings, so a stream that is silent for this long is lost. */
@@ -22,24 +21,23 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
   const current = /claude-[a-z]+-(4-[6-9]|[5-9])(?!\d)/.test(id);
   const contextWindow = config.contextWindow ?? (current ? 1_000_000 : 200_000);
   const limits = outputLimits(contextWindow, config.maxTokens);
-  const { origin: host, pathname, search } = new URL(config.baseURL ?? 'https://api.anthropic.com');
-  const baseURL = host + pathname.replace(/(\/v1(\/messages)?)?\/*$/, '');
-  /** Without the query, which may hold a token, since errors quote it. */
-  const url = `${baseURL}/v1/messages`;
+  const url = new URL(config.baseURL ?? 'https://api.anthropic.com');
+  url.pathname = url.pathname.replace(/(\/v1(\/messages)?)?\/*$/, '/v1/messages');
+  const endpoint = new Endpoint(url, config, origin);
   const client = new BaseAnthropic({
-    baseURL,
-    fetch: (_, init) => fetch(url + search, init),
-    streamIdleTimeout: SILENCE_MS,
+    baseURL: url.origin,
+    fetch: (_, init) => endpoint.post(init),
+    timeout: config.timeoutMs ?? SILENCE_MS,
+    streamIdleTimeout: config.timeoutMs ?? SILENCE_MS,
     apiKey: 'set for each request',
     dangerouslyAllowBrowser: true,
     maxRetries: 0,
     openTelemetry: false,
     logLevel: 'off',
   });
-  let known = false;
 
   function body({ system, tools, messages, maxTokens = limits.usual }: ModelRequest): string {
-    const settings = toJson({
+    const settings = {
       model: id,
       max_tokens: maxTokens,
       stream: true,
@@ -49,8 +47,9 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
       cache_control: CACHE,
       tools: tools.length ? tools : undefined,
       system: [{ type: 'text', text: system, cache_control: CACHE }],
-    });
-    return `${settings.slice(0, -1)},"messages":[${messages.map(turnJson).join()}]}`;
+      ...config.extraBody,
+    };
+    return withMessages(settings, messages.map(turnJson));
   }
 
   return {
@@ -75,43 +74,22 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
             signal,
           })
           .withResponse();
-        known = true;
         type = response.headers.get('content-type');
         const reply = await readMessage(data, onDelta);
         if (reply) return reply;
       } catch (error) {
         signal.throwIfAborted();
+        if (error instanceof APIConnectionTimeoutError) throw endpoint.silent();
         if (error instanceof APIError && !(error instanceof APIConnectionError)) {
           const { status, headers, type, errorCode } = error as APIError;
-          const said = error.apiMessage ?? error.message.replace(/^\d+ | \(path: [^)]*\)$/g, '');
-          const message = key ? said.replaceAll(key, '[key]') : said;
-          known = true;
-          throw explainRefusal(
-            url,
-            { status, headers, type, code: errorCode, message },
-            typeof config.apiKey === 'function',
-          );
+          const message = error.apiMessage ?? error.message.replace(/^\d+ | \(path: [^)]*\)$/g, '');
+          throw endpoint.refused({ status, headers, type, code: errorCode, message }, key);
         }
-        if (type === undefined) {
-          if (error instanceof APIConnectionError) throw await explainNoAnswer(url, origin, known);
-          throw new AgentError(
-            'invalid_options',
-            `The request could not be made (${messageOf(error)}). Check model.headers.`,
-          );
-        }
+        if (type === undefined)
+          throw error instanceof APIConnectionError ? await endpoint.unanswered() : unsendable(error);
       }
       signal.throwIfAborted();
-      if (type?.includes('event-stream')) {
-        throw transient(
-          'bad_response',
-          `The reply from ${url} broke off before its end. Check the connection, then retry.`,
-        );
-      }
-      throw transient(
-        'bad_response',
-        `${url} answered with ${type?.includes('html') ? 'an HTML page' : type}, not a stream of events. Check that model.baseURL is a model endpoint, and that no log-in page or fallback route catches it.`,
-        { times: 1 },
-      );
+      throw endpoint.cut(type);
     },
   };
 }

@@ -21,6 +21,12 @@ const STATUS_OF_TYPE: Record<string, number> = {
   rate_limit_error: 429,
 };
 
+/** Servers have no codes for these, and differ in the status that they give them. */
+const OVERFLOW = /prompt is too long|exceeds? .{0,24}context|context.(length|size)/i;
+const HISTORY = /thinking`? block|signature|\breasoning(_content|_details)?\b|\bmessages[.[]\d/i;
+/** Matches a complaint about an image or a PDF. */
+export const MEDIA = /\b(images?|pdf|multimodal|media)(\b|_)|content\[\]\.type|part type|invalid message format/i;
+
 /** Names the cause and the remedy of an endpoint's error, and says whether to retry. `freshKeys`: each try gets a new key. */
 export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean): AgentError {
   const { message, code, headers } = refusal;
@@ -44,28 +50,34 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
       : 'The endpoint did not let this request in. Sign in again, or check model.apiKey and model.headers.';
     return fail('authentication', remedy, freshKeys && status === 401, 1);
   }
-  if (status === 402 || code === 'enforced_spend_limit_reached') {
+  if (status === 402 || code === 'enforced_spend_limit_reached' || code === 'insufficient_quota') {
     return new AgentError(
       'rate_limited',
       `${said} The account is out of credit or at its spend limit. Raise it, then retry.`,
     );
   }
   if (status === 429) return fail('rate_limited', 'Too many requests. Wait a little, then retry.', true);
+  if (status === 413)
+    return fail('too_large', 'The request is over the body limit of the endpoint. Raise that limit to 32 MB.');
+  const words = `${message} ${code ?? ''}`;
+  if (OVERFLOW.test(words)) {
+    return new AgentError(
+      'context_overflow',
+      `${said} The conversation is too large. Set model.contextWindow, or start a new thread.`,
+    );
+  }
+  const invalid = status === 400 || status === 422;
+  const unreadable = MEDIA.test(words) && (invalid || /support|missing data|failed to (load|process)/i.test(words));
+  if ((unreadable || (invalid && HISTORY.test(words))) && !/^tools\b|schema|\beffort/i.test(message))
+    return new AgentError('history_rejected', `${said} Start a new thread, or use another model.`);
   if (status === 408 || status === 409 || status >= 500) {
     return fail('overloaded', 'The service is busy or down. Wait a little, then retry.', true);
   }
-  if (status === 413)
-    return fail('too_large', 'The request is over the body limit of the endpoint. Raise that limit to 32 MB.');
-  if (/prompt is too long|exceeds? (the )?(available )?context|context.length/i.test(message)) {
-    return fail('context_overflow', 'The conversation is too large. Set model.contextWindow, or start a new thread.');
-  }
-  if (status === 404 || status === 405) {
-    return fail('request_rejected', 'Check that model.baseURL is a model endpoint and that model.id exists there.');
-  }
-  const history = /thinking` block|\b(images?|pdf)\b/i.test(message) || /^(image|media)_/.test(code ?? '');
   return fail(
-    history ? 'history_rejected' : 'request_rejected',
-    'Check the model options and the schemas of the tools.',
+    'request_rejected',
+    status === 404 || status === 405
+      ? 'Check that model.baseURL is a model endpoint, that model.provider fits it, and that model.id exists there.'
+      : 'Check the model options and the schemas of the tools.',
   );
 }
 
@@ -83,6 +95,9 @@ function retryAfter(headers?: Headers): number | undefined {
  * A request that needs no permission tells them apart. `known`: the endpoint has answered before.
  */
 export async function explainNoAnswer(url: string, origin: string, known: boolean): Promise<AgentError> {
+  if (!navigator.onLine) {
+    return transient('unreachable', 'The browser is offline. Connect, then retry.', { afterMs: 60_000, offline: true });
+  }
   const retry = known ? {} : { times: 2 };
   const probe = () =>
     fetch(url, { method: 'HEAD', mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) });

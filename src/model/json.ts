@@ -8,6 +8,11 @@ export function toJson(value: unknown): string {
     : json;
 }
 
+/** A request's body, from its other fields and the JSON of each message. */
+export function withMessages(settings: object, messages: string[]): string {
+  return `${toJson(settings).slice(0, -1)},"messages":[${messages.join()}]}`;
+}
+
 /** Makes a serialiser that works once for each object, so that a step costs only what it adds to the history. */
 export function once<T extends object>(serialise: (value: T) => string): (value: T) => string {
   const known = new WeakMap<T, string>();

@@ -22,7 +22,12 @@ export async function withRetries<T>(
       const delayMs = retry.afterMs ?? Math.round(Math.min(500 * 2 ** failures, 16_000) * (1 - Math.random() / 4));
       if (delayMs > LONGEST_WAIT) throw error;
       onRetry({ attempt: failures + 1, delayMs, error: toFailure(error) });
-      await abortable(sleep(delayMs), signal);
+      // Not every browser tells a worker that the network is back.
+      const tick = retry.offline ? 250 : delayMs;
+      for (let left = delayMs; left > 0; left -= tick) {
+        await abortable(sleep(tick), signal);
+        if (navigator.onLine) break;
+      }
     }
   }
 }

@@ -18,11 +18,12 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
     spec: spec(
       'task',
       `Hand work to a subagent. fork gives it this conversation so far. background returns at once, and you are told when it ends. Types:\n${listed}`,
-      { description: { type: 'string', pattern: '\\S' }, subagent_type: STRING, background: BOOLEAN, fork: BOOLEAN },
+      { description: STRING, subagent_type: STRING, background: BOOLEAN, fork: BOOLEAN },
       'description',
     ),
     kind: 'resumable',
     async run({ description, subagent_type: agent, background, fork }, { session, signal, id, key }) {
+      if (!description.trim()) throw new Error('The description is empty. Say what the subagent is to do.');
       if (agent && !kinds.some(({ name }) => name === agent)) {
         throw new Error(`There is no subagent type ${agent}. Use one of: ${kinds.map(({ name }) => name).join(', ')}.`);
       }

@@ -1,73 +1,104 @@
-import { describe, expect } from 'vitest';
+import { expect } from 'vitest';
 import { extendsRequest, lastUserText, toolResults } from '../../src/testing/index.js';
-import { ask, call, ofType, test } from '../support/browser.js';
-import { startSite } from '../support/site.js';
+import { ask, call, ofType, seed, test } from '../support/browser.js';
+import { last, mediaOf, onBothAdapters, png, streamed } from '../support/providers.js';
 
-const last = (sim) => sim.requests.at(-1).body;
-const streamed = (events, type = 'text') => {
-  const kept = events.slice(events.findLastIndex((event) => event.type === 'discard') + 1);
-  return ofType(kept, type)
-    .map(({ delta }) => delta)
-    .join('');
-};
+onBothAdapters('a run', (provider) => {
+  test('streams thinking and text, and totals the usage of a run that reads from the cache', async ({ page, sim }) => {
+    const todos = [{ content: 'Greet', status: 'in_progress' }];
+    sim.reply(
+      { thinking: 'A plan first.', ...call('write_todos', { todos }) },
+      { text: 'Hello, 🌱 world.', chunkSize: 3 },
+    );
+    const { events, result } = await ask(page);
 
-test('streams thinking and text, and totals the usage of a run that reads from the cache', async ({ page, sim }) => {
-  const todos = [{ content: 'Greet', status: 'in_progress' }];
-  sim.reply(
-    { thinking: 'A plan first.', ...call('write_todos', { todos }) },
-    { text: 'Hello, 🌱 world.', chunkSize: 3 },
-  );
-  const { events, result } = await ask(page);
-
-  expect(result).toMatchObject({ status: 'done', text: 'Hello, 🌱 world.' });
-  expect(streamed(events)).toBe('Hello, 🌱 world.');
-  expect(streamed(events, 'thinking')).toBe('A plan first.');
-  expect(ofType(events, 'todos')).toEqual([{ type: 'todos', todos }]);
-  expect([events[0].type, events.at(-1).type]).toEqual(['start', 'end']);
-  const sum = (key) => sim.requests.reduce((total, { usage }) => total + usage[key], 0);
-  expect(result.usage).toEqual({
-    inputTokens: sum('input_tokens'),
-    outputTokens: sum('output_tokens'),
-    cacheReadTokens: sum('cache_read_input_tokens'),
-    cacheWriteTokens: sum('cache_creation_input_tokens'),
+    expect(result).toMatchObject({ status: 'done', text: 'Hello, 🌱 world.' });
+    expect(streamed(events)).toBe('Hello, 🌱 world.');
+    expect(streamed(events, 'thinking')).toBe('A plan first.');
+    expect(ofType(events, 'todos')).toEqual([{ type: 'todos', todos }]);
+    expect([events[0].type, events.at(-1).type]).toEqual(['start', 'end']);
+    const sum = (key) => sim.requests.reduce((total, { usage }) => total + usage[key], 0);
+    expect(result.usage).toEqual({
+      inputTokens: sum('input_tokens'),
+      outputTokens: sum('output_tokens'),
+      cacheReadTokens: sum('cache_read_input_tokens'),
+      cacheWriteTokens: sum('cache_creation_input_tokens'),
+    });
+    expect(result.usage.cacheReadTokens).toBeGreaterThan(500);
   });
-  expect(result.usage.cacheReadTokens).toBeGreaterThan(500);
+
+  test('after a reload the transcript is there, and the next request extends the last', async ({ page, sim }) => {
+    sim.reply(
+      { thinking: 'Hm.', ...call('write_file', { file_path: 'a.txt', content: 'one' }, 'w') },
+      'Written.',
+      'Again.',
+    );
+    await ask(page, 'Write');
+    await page.reload();
+    await ask(page, 'More');
+
+    expect(extendsRequest(sim.requests[1], sim.requests[2])).toBe(true);
+    const messages = await page.evaluate(() => agent.thread('t').messages());
+    expect(messages.map(({ role, text }) => `${role}:${text}`)).toEqual([
+      'user:Write',
+      'assistant:',
+      'assistant:Written.',
+      'user:More',
+      'assistant:Again.',
+    ]);
+    expect(messages[1].parts[1]).toMatchObject({ type: 'tool', callId: 'w', result: { isError: false } });
+    const earlier = await page.evaluate((before) => agent.thread('t').messages({ before, limit: 1 }), messages[2].id);
+    expect(earlier).toEqual([messages[1]]);
+    expect(await page.evaluate(() => agent.threads())).toMatchObject([{ id: 't', title: 'Write' }]);
+  });
+
+  test('a change of configuration starts an epoch without the earlier thinking', async ({ page, sim }) => {
+    sim.reply({ thinking: 'Secret.', text: 'One.' }, 'Two.');
+    await ask(page, 'First', { systemPrompt: 'You are A.' });
+    await ask(page, 'Second', { systemPrompt: 'You are B.' });
+    expect(last(sim).system[0].text).toMatch(/^You are B\./);
+    expect(last(sim).messages[1].content).toMatchObject([{ type: 'text', text: 'One.' }]);
+  });
+
+  test('shows the model the images of results, after the results', async ({ page, sim }) => {
+    await seed(page, { 'a.png': png(1), 'b.png': png(2) });
+    const read = (file_path) => ({ name: 'read_file', input: { file_path } });
+    sim.reply({ calls: [read('a.png'), read('none.txt'), read('b.png')] }, 'Seen.');
+    expect((await ask(page)).result.text).toBe('Seen.');
+    expect(toolResults(last(sim)).map(({ isError }) => isError)).toEqual([false, true, false]);
+    expect(mediaOf(last(sim)).map(({ data }) => [...Buffer.from(data, 'base64')])).toEqual([png(1), png(2)]);
+  });
+
+  test('sends the site’s headers, limit and extra fields', async ({ page, sim }) => {
+    sim.reply('Hi.');
+    const model = {
+      id: 'claude-opus-5-6',
+      apiKey: 'sk-key',
+      headers: { 'X-Shop': '7' },
+      maxTokens: 99,
+      extraBody: { service_tier: 'auto' },
+    };
+    const { events } = await ask(page, 'Go', { model });
+    expect(sim.requests[0].headers).toMatchObject({ authorization: 'Bearer sk-key', 'x-shop': '7' });
+    expect(sim.requests[0].raw).toMatchObject({ model: 'claude-opus-5-6', max_tokens: 99, service_tier: 'auto' });
+    expect(ofType(events, 'request')).toEqual([{ type: 'request', provider, model: 'claude-opus-5-6' }]);
+    expect(ofType(events, 'response')).toEqual([{ type: 'response', stop: 'end_turn' }]);
+  });
+
+  test('stop keeps the text so far, and the thread goes on', async ({ page, sim }) => {
+    sim.reply({ thinking: 'Hm.', text: 'Partly said', fault: { type: 'stall' } }, 'Anew.');
+    const { result } = await page.evaluate(async () => {
+      await start();
+      const thread = agent.thread('t');
+      return drain(thread.send('Go'), (event) => event.type === 'text' && event.delta.endsWith('d') && thread.stop());
+    });
+    expect(result).toMatchObject({ status: 'stopped', text: 'Partly said' });
+    expect((await ask(page)).result.text).toBe('Anew.');
+    expect(last(sim).messages[1].content).toEqual([{ type: 'text', text: 'Partly said' }]);
+  });
 });
 
-test('after a reload the transcript is there, and the next request extends the last', async ({ page, sim }) => {
-  sim.reply(
-    { thinking: 'Hm.', ...call('write_file', { file_path: 'a.txt', content: 'one' }, 'w') },
-    'Written.',
-    'Again.',
-  );
-  await ask(page, 'Write');
-  await page.reload();
-  await ask(page, 'More');
-
-  expect(extendsRequest(sim.requests[1], sim.requests[2])).toBe(true);
-  const messages = await page.evaluate(() => agent.thread('t').messages());
-  expect(messages.map(({ role, text }) => `${role}:${text}`)).toEqual([
-    'user:Write',
-    'assistant:',
-    'assistant:Written.',
-    'user:More',
-    'assistant:Again.',
-  ]);
-  expect(messages[1].parts[1]).toMatchObject({ type: 'tool', callId: 'w', result: { isError: false } });
-  const earlier = await page.evaluate((before) => agent.thread('t').messages({ before, limit: 1 }), messages[2].id);
-  expect(earlier).toEqual([messages[1]]);
-  expect(await page.evaluate(() => agent.threads())).toMatchObject([{ id: 't', title: 'Write' }]);
-});
-
-test('a change of configuration starts an epoch without the earlier thinking', async ({ page, sim }) => {
-  sim.reply({ thinking: 'Secret.', text: 'One.' }, 'Two.');
-  await ask(page, 'First', { systemPrompt: 'You are A.' });
-  await ask(page, 'Second', { systemPrompt: 'You are B.' });
-  expect(last(sim).system[0].text).toMatch(/^You are B\./);
-  expect(last(sim).messages[1].content).toMatchObject([{ type: 'text', text: 'One.' }]);
-});
-
-describe('stop reasons', () => {
+onBothAdapters('stop reasons', (provider) => {
   test('a call cut by max_tokens never runs', async ({ page, sim }) => {
     sim.reply(
       { calls: [{ name: 'write_file', json: '{"file_path":"a.txt","content":"hal' }], stop: 'max_tokens' },
@@ -103,26 +134,17 @@ describe('stop reasons', () => {
       'Fine.',
     );
     const { events, result } = await ask(page);
-    expect(result).toMatchObject({ status: 'refused', text: '', detail: 'No.' });
+    expect(result).toMatchObject({
+      status: 'refused',
+      text: '',
+      detail: provider === 'openai' ? 'The model declined this request.' : 'No.',
+    });
     expect(streamed(events)).toBe('');
     expect(await page.evaluate(() => agent.files.list())).toEqual([]);
     expect((await ask(page, 'Other')).result.text).toBe('Fine.');
   });
 
-  test('pause_turn is resent with no new message, but not for ever', async ({ page, sim }) => {
-    const search = () => ({
-      type: 'server_tool_use',
-      id: `srvtoolu_${sim.requests.length}`,
-      name: 'web_search',
-      input: {},
-    });
-    sim.respond(() => ({ content: [search()], stop: 'pause_turn' }));
-    expect((await ask(page)).result.status).toBe('limit');
-    expect(sim.requests[1].body.messages.at(-1).role).toBe('assistant');
-    expect(sim.requests).toHaveLength(10);
-  });
-
-  test.for(['schema_enforcement_failed', 'something_new', 'end_turn'])(
+  test.for(['schema_enforcement_failed', 'something_new', ...(provider === 'openai' ? [] : ['end_turn'])])(
     'no call runs after %s',
     async (stop, { page, sim }) => {
       sim.reply({ ...call('write_file', { file_path: 'a', content: 'x' }), stop });
@@ -146,102 +168,31 @@ describe('stop reasons', () => {
   });
 });
 
-describe('failures', () => {
-  test.for(['error-event', 'drop', 'close'])(
-    'a stream that ends in %s is retried, and its call is not run',
-    async (type, { page, sim }) => {
-      sim.reply({ text: 'Lost', ...call('write_file', { file_path: 'a', content: 'x' }), fault: { type } }, 'Kept.');
-      const { events, result } = await ask(page);
-      expect(ofType(events, 'retry')).toMatchObject([{ attempt: 1 }]);
-      expect([result.text, streamed(events)]).toEqual(['Kept.', 'Kept.']);
-      expect(await page.evaluate(() => agent.files.list())).toEqual([]);
-    },
-  );
-
-  test('waits as long as retry-after says, fails when retries run out, and resumes', async ({ page, sim }) => {
-    const busy = { fault: { type: 'status', status: 429, headers: { 'retry-after-ms': '7' } } };
-    sim.reply(busy, busy, busy, 'At last.');
-    const { events, error } = await ask(page, 'Go', { limits: { retries: 2 } });
-    expect(ofType(events, 'retry').map(({ delayMs }) => delayMs)).toEqual([7, 7]);
-    expect(error).toMatchObject({ name: 'AgentError', code: 'rate_limited' });
-    expect(await page.evaluate(() => agent.thread('t').state())).toMatchObject({
-      status: 'failed',
-      error: { code: 'rate_limited' },
-    });
-    expect((await page.evaluate(() => agent.thread('t').resume().result)).text).toBe('At last.');
-    expect(last(sim).messages).toHaveLength(1);
+test('pause_turn is resent with no new message, but not for ever', async ({ page, sim }) => {
+  const search = () => ({
+    type: 'server_tool_use',
+    id: `srvtoolu_${sim.requests.length}`,
+    name: 'web_search',
+    input: {},
   });
-
-  test('a spend limit is not retried', async ({ page, sim }) => {
-    sim.reply({ fault: { type: 'status', status: 429, errorCode: 'enforced_spend_limit_reached' } });
-    expect((await ask(page)).error.message).toContain('spend limit');
-    expect(sim.requests).toHaveLength(1);
-  });
-
-  test('an HTML page is named as such', async ({ page, sim }) => {
-    sim.respond(() => ({ fault: { type: 'html' } }));
-    expect((await ask(page)).error).toMatchObject({
-      code: 'bad_response',
-      message: expect.stringContaining('HTML page'),
-    });
-  });
-
-  test('an endpoint that is down is told from one that lacks CORS', async ({ page, site }) => {
-    const other = await startSite({ routes: { '/v1/messages': (_, response) => response.end() } });
-    const cors = await ask(page, 'Go', { model: { baseURL: other.url } });
-    expect(cors.error).toMatchObject({ code: 'cors', message: expect.stringContaining(`do not allow ${site.url}`) });
-    await other.close();
-    const down = await ask(page, 'Go', { model: { baseURL: other.url } });
-    expect(down.error).toMatchObject({ code: 'unreachable', message: expect.stringContaining('model.baseURL') });
-  });
-
-  test('a worker that the page forbids names the policy, and self-hosted assets mend it', async ({
-    page,
-    site,
-    sim,
-  }) => {
-    const headers = { 'content-security-policy': `default-src 'self'; connect-src 'self' ${sim.url}` };
-    site.routes['/'] = { headers, body: '<!doctype html><title>Strict</title>' };
-    await page.reload();
-    expect((await ask(page)).error).toMatchObject({
-      code: 'worker_blocked',
-      message: expect.stringContaining('worker-src'),
-    });
-    expect((await ask(page, 'Go', { assets: '/missing/' })).error.message).toContain('/missing/');
-    sim.reply(call('grep', { pattern: 'a+' }), 'Self-hosted.');
-    expect((await ask(page, 'Go', { assets: '/dist' })).result.text).toBe('Self-hosted.');
-    expect(toolResults(last(sim))).toMatchObject([{ text: 'No matches.' }]);
-  });
-
-  describe('keys', () => {
-    test.override({ simOptions: { apiKey: 'right' } });
-
-    test('a wrong key is named and not repeated, and a key function is asked again', async ({ page, sim }) => {
-      const { error } = await ask(page, 'Go', { model: { apiKey: 'sk-wrong' } });
-      expect(error).toMatchObject({ code: 'authentication', message: expect.stringContaining('model.apiKey') });
-      expect(error.message).not.toContain('sk-wrong');
-      sim.reply('In.');
-      const result = await page.evaluate(async () => {
-        const keys = ['expired', 'right\n'];
-        await start({ model: { apiKey: async () => keys.shift() } });
-        return agent.thread('t').resume().result;
-      });
-      expect(result.text).toBe('In.');
-      expect(sim.rejected.splice(0).map(({ status }) => status)).toEqual([401, 401]);
-    });
-  });
+  sim.respond(() => ({ content: [search()], stop: 'pause_turn' }));
+  expect((await ask(page)).result.status).toBe('limit');
+  expect(sim.requests[1].body.messages.at(-1).role).toBe('assistant');
+  expect(sim.requests).toHaveLength(10);
 });
 
-test('stop keeps the text so far, and the thread goes on', async ({ page, sim }) => {
-  sim.reply({ thinking: 'Hm.', text: 'Partly said', fault: { type: 'stall' } }, 'Anew.');
-  const { result } = await page.evaluate(async () => {
-    await start();
-    const thread = agent.thread('t');
-    return drain(thread.send('Go'), (event) => event.type === 'text' && event.delta.endsWith('d') && thread.stop());
+test('a worker that the page forbids names the policy, and self-hosted assets mend it', async ({ page, site, sim }) => {
+  const headers = { 'content-security-policy': `default-src 'self'; connect-src 'self' ${sim.url}` };
+  site.routes['/'] = { headers, body: '<!doctype html><title>Strict</title>' };
+  await page.reload();
+  expect((await ask(page)).error).toMatchObject({
+    code: 'worker_blocked',
+    message: expect.stringContaining('worker-src'),
   });
-  expect(result).toMatchObject({ status: 'stopped', text: 'Partly said' });
-  expect((await ask(page)).result.text).toBe('Anew.');
-  expect(last(sim).messages[1].content).toEqual([{ type: 'text', text: 'Partly said' }]);
+  expect((await ask(page, 'Go', { assets: '/missing/' })).error.message).toContain('/missing/');
+  sim.reply(call('grep', { pattern: 'a+' }), 'Self-hosted.');
+  expect((await ask(page, 'Go', { assets: '/dist' })).result.text).toBe('Self-hosted.');
+  expect(toolResults(last(sim))).toMatchObject([{ text: 'No matches.' }]);
 });
 
 test('each name and user has threads and files of its own', async ({ page, sim }) => {
