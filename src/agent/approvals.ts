@@ -2,6 +2,7 @@ import { abortable, deferred, type Deferred } from '../protocol/async.js';
 import type { ToolInput } from '../protocol/content.js';
 import { AgentError } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
+import type { Verdict } from '../protocol/rpc.js';
 import { fingerprint } from '../protocol/text.js';
 import type { Approval, Decision } from '../protocol/thread.js';
 import type { Journal } from './journal.js';
@@ -89,7 +90,7 @@ export class Approvals {
    * Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays.
    * A waiting call goes on only if `wakes` says so.
    */
-  async decide(callId: string, decision: Decision, wakes: (question: Question) => boolean): Promise<void> {
+  async decide({ callId, decision, nonce }: Verdict, wakes: (question: Question) => boolean): Promise<void> {
     const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];
     const question = open.find(({ approval }) => approval.callId === callId);
     if (!question) {
@@ -107,6 +108,7 @@ export class Approvals {
     await this.#root.post({
       type: 'decision',
       key,
+      nonce,
       decision,
       covers: always ? covers : decision.type === 'reject' ? callFingerprint(approval) : undefined,
     });
@@ -115,6 +117,6 @@ export class Approvals {
     this.#waiting.delete(key);
     if (!always) return;
     const covered = [...this.#waiting.values()].find((other) => (other.covers ?? other.approval.tool) === covers);
-    if (covered) await this.decide(covered.approval.callId, decision, wakes);
+    if (covered) await this.decide({ callId: covered.approval.callId, decision, nonce }, wakes);
   }
 }

@@ -2,7 +2,8 @@ import { NO_USAGE, textBlock, type Content } from '../protocol/content.js';
 import type { Ending, Entry } from '../protocol/entries.js';
 import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
-import type { Decision, RunResult } from '../protocol/thread.js';
+import type { Verdict } from '../protocol/rpc.js';
+import type { RunResult } from '../protocol/thread.js';
 import type { Summary } from '../store/database.js';
 import { Acting } from './acting.js';
 import { Approvals } from './approvals.js';
@@ -23,10 +24,7 @@ export interface Prepared {
 }
 
 /** What a tab can want of a thread's driver. `look` only has it store what it has in hand. */
-export type Command =
-  | { type: 'send'; message: Prepared }
-  | { type: 'decide'; callId: string; decision: Decision }
-  | { type: 'stop' | 'look' };
+export type Command = { type: 'send'; message: Prepared } | ({ type: 'decide' } & Verdict) | { type: 'stop' | 'look' };
 
 /** The parts of a thread's run that do not depend on its log. */
 export type Surroundings = Omit<Run, 'root' | 'approvals' | 'working' | 'acting'>;
@@ -64,11 +62,10 @@ export class Driver {
 
   /**
    * Stores a message, then starts the run unless it is under way. `stored` is called before the first event.
-   * A message that is sent again, after a tab or a worker went away without answering, is stored once.
    */
   async send({ entry, again }: Prepared, stored?: () => void): Promise<void> {
     const { journal, emit } = this.#session;
-    if (journal.state.sent.includes(entry.key)) return stored?.();
+    if (journal.state.sent.includes(entry.nonce!)) return stored?.();
     const { skill } = entry.effects ?? {};
     if (again && journal.state.skills.some(({ name, version }) => name === skill?.name && version === skill.version))
       entry.content = again;
@@ -96,10 +93,10 @@ export class Driver {
   }
 
   /** A call that is approved from the tab `heir` waits to be run there, unless running code here needs it. */
-  decide(callId: string, decision: Decision, heir?: string): Promise<void> {
-    return this.#session.run.approvals.decide(
-      callId,
-      decision,
+  async decide(verdict: Verdict, heir?: string): Promise<void> {
+    if (this.journal.state.sent.includes(verdict.nonce)) return;
+    await this.#session.run.approvals.decide(
+      verdict,
       ({ fleeting, approval }) => !heir || !!fleeting || this.#acting.holds(approval.callId),
     );
   }

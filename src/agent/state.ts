@@ -82,6 +82,7 @@ export function carriedOf(state: State): Carried {
 
 /** Folds entry number `seq` into the state. */
 export function apply(state: State, entry: Entry, seq: number): void {
+  if ('nonce' in entry && entry.nonce) state.sent = [...state.sent.slice(-31), entry.nonce];
   switch (entry.type) {
     case 'epoch': {
       const { key, system, tools } = entry;
@@ -100,7 +101,6 @@ export function apply(state: State, entry: Entry, seq: number): void {
         ...entry.content.map((block, index) => (index === entry.effects?.skill?.block ? entry.text : textOf([block]))),
       ];
       state.rejected = [];
-      state.sent = [...state.sent.slice(-15), entry.key];
       if (seq > 1 && !state.ending) state.waiting = [...state.waiting, seq];
       state.ending = undefined;
       deliver(state, entry.content, entry.effects);

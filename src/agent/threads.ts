@@ -1,14 +1,14 @@
 import { deferred, queues } from '../protocol/async.js';
 import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
-import type { EventBatch } from '../protocol/rpc.js';
-import type { Decision, RunResult } from '../protocol/thread.js';
+import type { EventBatch, Verdict } from '../protocol/rpc.js';
+import type { RunResult } from '../protocol/thread.js';
 import type { Database, Summary } from '../store/database.js';
 import { Audience } from './audience.js';
 import { Driver, type Command, type Prepared, type Surroundings } from './driver.js';
 import { Journal } from './journal.js';
 import type { Profile, Run } from './session.js';
-import { BEAT_MS, Tabs } from './tabs.js';
+import { BEAT_MS, Tabs, type Vacancy } from './tabs.js';
 
 /** What the threads of one agent share. */
 export interface Workplace {
@@ -80,15 +80,11 @@ export class Threads {
     return outcome.promise;
   }
 
-  decide(id: string, callId: string, decision: Decision): Promise<void> {
-    return this.#inTurn(id, () =>
-      this.#perform(
-        id,
-        { type: 'decide', callId, decision },
-        (driver) => driver.decide(callId, decision),
-        () => (this.#audienceOf(id).isHeir = true),
-      ),
-    );
+  /** A run that another tab was driving goes on in this one. One that none was driving waits for `resume`. */
+  decide(id: string, verdict: Verdict): Promise<void> {
+    const inherit = () => (this.#audienceOf(id).isHeir = true);
+    const decide = (driver: Driver, wasDriven: boolean) => driver.decide(verdict).then(() => wasDriven && inherit());
+    return this.#inTurn(id, () => this.#perform(id, { type: 'decide', ...verdict }, decide, inherit));
   }
 
   /** Stops the thread's run in any tab. `then` is done before another can start. */
@@ -131,14 +127,14 @@ export class Threads {
   async #perform(
     id: string,
     command: Command,
-    here: (driver: Driver) => Promise<void>,
+    here: (driver: Driver, wasDriven: boolean) => Promise<unknown>,
     there: (state: Summary) => unknown,
   ): Promise<void> {
-    for (let seize = false; ;) {
+    for (let vacancy: Vacancy | undefined; ;) {
       const driver = this.#drivers.get(id);
       try {
-        if (driver?.running) return await here(driver);
-        if (await this.#drive(id, seize, here)) return;
+        if (driver?.running) return void (await here(driver, false));
+        if (await this.#drive(id, vacancy === 'frozen', (fresh) => here(fresh, !!vacancy))) return;
       } catch (error) {
         if (toFailure(error).code !== 'thread_busy') throw error;
         this.#drivers.get(id)?.leave();
@@ -146,12 +142,12 @@ export class Threads {
       }
       const answer = await this.#tabs.ask(id, command);
       if (typeof answer === 'object') return void there(answer);
-      seize = answer === 'frozen';
+      vacancy = answer;
     }
   }
 
   /** Calls `command` on a new driver, which lasts as long as the command and any run that it starts. False if another tab drives. */
-  async #drive(id: string, seize: boolean, command: (driver: Driver) => Promise<void>): Promise<boolean> {
+  async #drive(id: string, seize: boolean, command: (driver: Driver) => Promise<unknown>): Promise<boolean> {
     const { db, profile, surroundings } = this.#place;
     const done = deferred<boolean>();
     const checkOutput = async (value: unknown) => this.#audiences.get(id)?.checkOutput?.(value);
@@ -183,7 +179,7 @@ export class Threads {
       if (!driver?.running) return undefined;
       try {
         if (command.type === 'send') await driver.send(command.message);
-        else if (command.type === 'decide') await driver.decide(command.callId, command.decision, from);
+        else if (command.type === 'decide') await driver.decide(command, from);
         else await (command.type === 'stop' ? driver.stop() : driver.journal.flush());
       } catch (error) {
         // This tab woke to find that the thread had been taken from it.

@@ -20,7 +20,7 @@ const AGAIN = 'Its instructions are above.';
 
 /** Turns what the user sent into a log entry: attachments are saved, a command is expanded, a huge text is moved to a file. */
 export async function prepareMessage(
-  { key, text, files: attached }: UserInput,
+  { nonce, text, files: attached }: UserInput,
   format: JsonSchema | undefined,
   { files, writing, limits }: Pick<Run, 'files' | 'writing' | 'limits'>,
   profile: Profile,
@@ -53,7 +53,7 @@ export async function prepareMessage(
   if (format) content.push(textBlock(askForFormat(format)));
   if (page || paths.length) effects.outside = true;
   return {
-    entry: { type: 'user', key, text, files: paths, content, format, effects },
+    entry: { type: 'user', nonce, text, files: paths, content, format, effects },
     again: content.map((block) => (block.type === 'text' && block.text === command ? textBlock(AGAIN) : block)),
   };
 }

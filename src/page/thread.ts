@@ -32,7 +32,7 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     sent?: { text: string },
   ): Promise<RunResult> {
     const format = responseFormat && compileSchema(responseFormat, 'responseFormat');
-    const message = sent && { ...sent, key: randomId(), files: Array.from(files) };
+    const message = sent && { ...sent, nonce: randomId(), files: Array.from(files) };
     if (message?.files.some((file) => !(file instanceof File)))
       throw new AgentError('invalid_input', 'files must be File objects.');
     if (message && (typeof message.text !== 'string' || !(message.text.trim() || message.files.length))) {
@@ -58,7 +58,10 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     files: filesHandle(connection, id),
     send: (text, options = {}) => start((runId) => drive(runId, options, { text })),
     resume: (options = {}) => start((runId) => drive(runId, options)),
-    decide: (callId, decision) => connection.call((api) => api.threads.decide(id, callId, checked(decision))),
+    async decide(callId, decision) {
+      const verdict = { nonce: randomId(), callId, decision: checked(decision) };
+      await connection.call((api) => api.threads.decide(id, verdict));
+    },
     stop,
     messages: (page = {}) => connection.call((api) => api.threads.messages(id, page)),
     state: () => connection.call((api) => api.threads.state(id)),

@@ -63,8 +63,8 @@ export interface Carried {
   inbox: Content;
   /** The numbers of the messages in the inbox that were sent during a run. */
   waiting: number[];
-  /** The keys of the latest messages. */
-  sent: (string | undefined)[];
+  /** The nonces of the latest messages and decisions, so that one which is sent again is stored once. */
+  sent: string[];
   /** The texts that the user has sent since a run was last finished, refused or stopped. */
   request: string[];
   format?: JsonSchema;
@@ -104,8 +104,7 @@ export type Entry =
     }
   | /** A message from the user: `text` and `files` as they sent it, `content` as the model gets it. */ {
       type: 'user';
-      /** Made by the sender, so that a message which is sent again is stored once. */
-      key?: string;
+      nonce?: string;
       text: string;
       files: string[];
       content: Content;
@@ -126,7 +125,13 @@ export type Entry =
   | { type: 'assistant'; content: Block[]; stop: string; usage: Usage }
   | /** Tokens spent on something other than a stored reply. */ { type: 'usage'; usage: Usage }
   | ({ type: 'ask' } & Ask)
-  | { type: 'decision'; key: string; decision: Decision; /** What `always` or a rejection covers. */ covers?: string }
+  | {
+      type: 'decision';
+      key: string;
+      nonce?: string;
+      decision: Decision;
+      /** What `always` or a rejection covers. */ covers?: string;
+    }
   | /** A call with side effects is about to run. */ { type: 'start'; callId: string }
   | { type: 'result'; callId: string; content: Content; isError: boolean; effects?: Effects }
   | /** A command changed what the next one starts with. */ { type: 'shell'; shell: ShellState }

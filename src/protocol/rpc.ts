@@ -19,8 +19,17 @@ export interface Packed<T> {
   slots: [path: string[], id: number][];
 }
 
+/**
+ * A message or a decision is sent again if a tab or a worker goes away without answering. Its nonce has it stored once.
+ */
+export interface Verdict {
+  nonce: string;
+  callId: string;
+  decision: Decision;
+}
+
 export interface UserInput {
-  key: string;
+  nonce: string;
   text: string;
   files: File[];
 }
@@ -35,7 +44,7 @@ export interface ThreadsApi {
   list(): Promise<ThreadInfo[]>;
   /** Runs a thread, after storing the message if there is one. Events for the caller carry `runId`. */
   run(id: string, runId: number, input: Packed<RunInput>): Promise<RunResult>;
-  decide(id: string, callId: string, decision: Decision): Promise<void>;
+  decide(id: string, verdict: Verdict): Promise<void>;
   stop(id: string): Promise<void>;
   messages(id: string, page: MessagePage): Promise<Message[]>;
   state(id: string): Promise<ThreadState>;
