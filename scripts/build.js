@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'vite';
 import { justBash } from './just-bash.js';
+import { writeManifest } from './manifest.js';
 import { shrinkChat } from './shrink-chat.js';
 import { trim } from './trim.js';
 
@@ -26,7 +27,7 @@ const assetText = {
   },
 };
 
-function bundle(outDir, input, { format = 'es', minify = true, node = false, external = [] } = {}) {
+function bundle(outDir, input, { format = 'es', minify = true, node = false, external = [], codeSplitting } = {}) {
   return build({
     configFile: false,
     logLevel: 'warn',
@@ -44,7 +45,7 @@ function bundle(outDir, input, { format = 'es', minify = true, node = false, ext
       rolldownOptions: {
         input,
         external,
-        output: { minify, entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
+        output: { minify, entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js', codeSplitting },
       },
     },
   });
@@ -56,14 +57,19 @@ await Promise.all([
 ]);
 copyFileSync('src/page/sandbox.html', 'dist/assets/sandbox.html');
 
+// What the chat needs at its start stays in one file, however many lazy parts share pieces of it.
+const codeSplitting = { groups: [{ name: 'start', tags: ['$initial'] }] };
+
 await Promise.all([
   bundle('dist', { index: 'src/index.ts', conformance: 'src/conformance.ts' }, { minify: false, external: [/^lit/] }),
-  bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/] }),
-  bundle('dist/cdn', { deeptab: 'src/cdn.ts' }),
+  bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/], codeSplitting }),
+  bundle('dist/cdn', { deeptab: 'src/cdn.ts' }, { codeSplitting }),
   bundle('dist', { embed: 'src/embed.ts' }, { format: 'iife' }),
   bundle('dist/node', { testing: 'src/testing/index.ts' }, { node: true, minify: false }),
   bundle('dist/node', { cli: 'src/node/cli.ts', vite: 'src/node/vite.ts' }, { node: true, minify: false }),
 ]);
+
+writeManifest();
 
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
 execFileSync(process.execPath, [tsc, '-p', 'scripts/tsconfig.types.json'], { stdio: 'inherit' });

@@ -27,6 +27,7 @@ export function skillsHandle(connection: Connection, changes: EventTarget, limit
     setEnabled: (name, on) => connection.call((api) => api.skills.setEnabled(name, on)),
     export: (name) => connection.call((api) => api.skills.export(name)),
     diagnostics: () => connection.call((api) => api.skills.diagnostics()),
+    failures: () => connection.call((api) => api.skills.failures()),
     subscribe(listener) {
       const notify = () => listener();
       changes.addEventListener('change', notify);

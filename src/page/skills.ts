@@ -31,6 +31,8 @@ export interface AgentSkills {
   export(name: string): Promise<File>;
   /** What is wrong with the site's sources and the installed skills. */
   diagnostics(): Promise<Diagnostic[]>;
+  /** Only the errors that kept the site's skills from loading. Unlike `diagnostics`, it downloads no code. */
+  failures(): Promise<Diagnostic[]>;
   /** Calls `listener` when the skills or their diagnostics change, in any tab. Returns a function that unsubscribes. */
   subscribe(listener: () => void): () => void;
 }

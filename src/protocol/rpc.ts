@@ -82,6 +82,7 @@ export interface SkillsApi {
   setEnabled(name: string, on: boolean): Promise<void>;
   export(name: string): Promise<File>;
   diagnostics(): Promise<Diagnostic[]>;
+  failures(): Promise<Diagnostic[]>;
 }
 
 /** `unneeded`: the site has a key or an endpoint of its own. `set`: until the page closes. `kept`: on this device. */

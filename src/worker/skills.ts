@@ -69,5 +69,10 @@ export function skillsApi(library: Library): SkillsApi {
     setEnabled: async (name, on) => (await work()).setEnabled(name, on),
     export: async (name) => (await work()).export(name),
     diagnostics: async () => (await work()).diagnostics(),
+    async failures() {
+      await library.settle();
+      const found = library.sources.flatMap(({ listing, failure }) => listing?.diagnostics ?? failure ?? []);
+      return found.filter(({ severity }) => severity === 'error');
+    },
   };
 }
