@@ -8,6 +8,7 @@ import { Endpoint, unsendable } from './endpoint.js';
 import { once, toJson, withMessages } from './json.js';
 import { resolveKey } from './key.js';
 import { outputLimits, type Model } from './model.js';
+import { routeOf } from './routes.js';
 
 const CACHE = { type: 'ephemeral' };
 /** The service sends pings, so a stream that is silent for this long is lost. */
@@ -21,8 +22,7 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
   const current = /claude-[a-z]+-(4-[6-9]|[5-9])(?!\d)/.test(id);
   const contextWindow = config.contextWindow ?? (current ? 1_000_000 : 200_000);
   const limits = outputLimits(contextWindow, config.maxTokens);
-  const url = new URL(config.baseURL ?? 'https://api.anthropic.com');
-  url.pathname = url.pathname.replace(/(\/v1(\/messages)?)?\/*$/, '/v1/messages');
+  const url = routeOf('anthropic', config.baseURL);
   const endpoint = new Endpoint(url, config, origin);
   const client = new BaseAnthropic({
     baseURL: url.origin,

@@ -45,9 +45,10 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
     );
   }
   if (status === 401 || status === 403) {
-    const remedy = refusal.type
-      ? 'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.'
-      : 'The endpoint did not let this request in. Sign in again, or check model.apiKey and model.headers.';
+    const remedy =
+      refusal.type && code !== 'unknown_caller'
+        ? 'The API key is missing, wrong or not allowed. Check model.apiKey, or the key that your endpoint adds.'
+        : 'The endpoint did not let this request in. Sign in again, or check model.apiKey and model.headers.';
     return fail('authentication', remedy, freshKeys && status === 401, 1);
   }
   if (status === 402 || code === 'enforced_spend_limit_reached' || code === 'insufficient_quota') {
@@ -56,6 +57,7 @@ export function explainRefusal(url: string, refusal: Refusal, freshKeys: boolean
       `${said} The account is out of credit or at its spend limit. Raise it, then retry.`,
     );
   }
+  if (code === 'budget_exceeded') return new AgentError('rate_limited', said);
   if (status === 429) return fail('rate_limited', 'Too many requests. Wait a little, then retry.', true);
   if (status === 413)
     return fail('too_large', 'The request is over the body limit of the endpoint. Raise that limit to 32 MB.');

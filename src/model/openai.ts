@@ -7,6 +7,7 @@ import { resolveKey } from './key.js';
 import type { Model } from './model.js';
 import { toMessages } from './openai-messages.js';
 import { readCompletion } from './openai-stream.js';
+import { limitFieldOf, routeOf } from './routes.js';
 
 /** These servers send no pings, and a reasoning model or a local one can be silent for minutes. */
 const SILENCE_MS = 600_000;
@@ -22,11 +23,9 @@ function toParameters(schema: JsonSchema, patterns: boolean): unknown {
 
 /** Makes the `generate` of a model behind chat completions. `origin` is the page's. */
 export function chatCompletions(config: ModelConfig, origin: string): Model['generate'] {
-  const url = new URL(config.baseURL ?? 'https://api.openai.com');
-  url.pathname = `${url.pathname.replace(/(\/chat\/completions)?\/*$/, '') || '/v1'}/chat/completions`;
+  const url = routeOf('openai', config.baseURL);
   const endpoint = new Endpoint(url, config, origin);
-  /** OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores its successor. */
-  let limitField: string | undefined = url.host === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
+  let limitField: string | undefined = limitFieldOf(url);
   /** llama.cpp makes a grammar of the schemas, and can read only some patterns. The gate checks them all the same. */
   let patterns = true;
 
