@@ -12,5 +12,6 @@ export default defineConfig({
   plugins: [deeptab(), keyRoute(), pyodide()],
   server: { host: '127.0.0.1', cors: false },
   preview: { host: '127.0.0.1' },
-  build: { outDir: '../demo-dist', emptyOutDir: true },
+  // The largest chunk is the shell, which loads on first need.
+  build: { outDir: '../demo-dist', emptyOutDir: true, chunkSizeWarningLimit: 2000 },
 });

@@ -2,8 +2,11 @@ import { createAgent, type Agent } from 'deeptab';
 import 'deeptab/chat';
 import { html, render } from 'lit';
 import { PYODIDE_CDN } from '../src/sandbox/python/release.js';
+import { forgetSizes } from './disclosure.js';
 import { showPanels } from './panels.js';
 import { askForConnection, keptConnection, type Connection } from './settings.js';
+import { HELP_PAGES, SHOP_TOOLS, showShop } from './shop.js';
+import { showSnippet } from './snippets.js';
 import { tour } from './tour.js';
 
 /** Where the dev server adds its key to requests. Empty when it has none, and in a static build. */
@@ -13,11 +16,20 @@ const chat = document.querySelector('deeptab-chat')!;
 const source = document.querySelector<HTMLElement>('#source')!;
 let agent: Agent;
 
+const refresh = () => showPanels(agent, chat);
+
+async function addHelpPages(): Promise<void> {
+  if ((await agent.files.list()).length === 0) await agent.files.writeAll(HELP_PAGES);
+}
+
 function start(connection: Connection | undefined): void {
   const model = connection ?? (KEY_ROUTE ? { baseURL: KEY_ROUTE } : undefined);
   agent = createAgent({
     name: 'demo',
+    systemPrompt:
+      'You are the assistant of Fernery, a pretend plant shop in a demo. Its help pages are in /workspace/docs.',
     skills: ['skills/'],
+    tools: SHOP_TOOLS,
     // Pyodide's npm package has no wheels, so a script that imports one gets it from Pyodide's makers.
     sandbox: { pyodideURL: 'pyodide/', packagesURL: PYODIDE_CDN },
     model: model ?? tour(() => agent.skills.list()),
@@ -28,20 +40,28 @@ function start(connection: Connection | undefined): void {
   render(
     model
       ? html`<b>Real model</b>, through ${connection ? (connection.baseURL ?? 'your key') : 'the dev server’s key'}.`
-      : html`<b>This is a tour.</b> The replies are scripted. The worker, the tools and the files are real.`,
+      : html`<b>This is a tour.</b> The replies are scripted. The tools, scripts and files are real.`,
     source,
   );
-  void showPanels(agent);
+  // If storage fails, the panels say so.
+  void addHelpPages().then(refresh, refresh);
 }
 
+chat.strings = { tools: { list_orders: 'Look up orders', refund_order: 'Refund order' } };
 chat.suggestions = [
-  'Write up our meeting: we ship on the 14th, and support needs a FAQ first',
-  'Report a bug: checkout goes blank after applying a coupon',
+  'My monstera arrived damaged. Can I have a refund?',
   'Profile the sample CSV file with Python',
+  'Check our help pages for broken links',
+  'Write up our meeting: we ship on the 14th',
 ];
-chat.addEventListener('deeptab-skills', () => void showPanels(agent));
+chat.addEventListener('deeptab-thread', refresh);
+chat.addEventListener('deeptab-skills', () => {
+  forgetSizes();
+  refresh();
+});
 chat.addEventListener('deeptab-event', ({ detail: { type } }) => {
-  if (type === 'tool_result' || type === 'start') void showPanels(agent);
+  if (type === 'end') forgetSizes();
+  if (type === 'tool_result' || type === 'start' || type === 'skill' || type === 'end') refresh();
 });
 askForConnection(async (connection) => {
   await agent.close();
@@ -57,4 +77,6 @@ for (const type of ['dragover', 'drop'] as const) {
     if (type === 'drop') void chat.install(event.dataTransfer);
   });
 }
+showShop();
+showSnippet();
 start(keptConnection());

@@ -1,26 +1,40 @@
-import type { Agent, Skill } from 'deeptab';
+import type { Agent, Skill, Thread } from 'deeptab';
 import { html, render } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
+import { disclosurePanel } from './disclosure.js';
 
 const PREVIEW_BYTES = 100_000;
 const WORKSPACE = '/workspace/';
-const panels = document.querySelector<HTMLElement>('#panels')!;
+const MOST_MESSAGES = 1000;
 const viewer = document.querySelector<HTMLDialogElement>('#viewer')!;
-let latest = 0;
+const turns = new Map<string, number>();
 
-/** Draws the agent's skills and workspace files as they are now. */
-export async function showPanels(agent: Agent): Promise<void> {
-  const turn = ++latest;
-  const view = await Promise.all([agent.skills.list(), agent.files.glob('**/*')]).then(
-    ([skills, paths]) => [skillsPanel(agent, skills), filesPanel(agent, paths)],
-    (error: Error) => html`<section role="alert">${error.message}</section>`,
+/** Draws a view once it is made, unless a newer one for that panel was begun. */
+async function show(id: string, making: Promise<unknown>): Promise<void> {
+  const turn = (turns.get(id) ?? 0) + 1;
+  turns.set(id, turn);
+  const made = await making.catch((error: Error) => html`<p role="alert">${error.message}</p>`);
+  if (turns.get(id) === turn) render(made, document.getElementById(id)!);
+}
+
+/** Draws the agent's skills and workspace files as they are now, and what the chat's thread has read of the skills. */
+export function showPanels(agent: Agent, chat: { thread?: Thread }): void {
+  const listing = agent.skills.list();
+  const read = async (skills: Skill[]) =>
+    disclosurePanel(agent, skills, (await chat.thread?.messages({ limit: MOST_MESSAGES })) ?? []);
+  void show('disclosure', listing.then(read));
+  void show(
+    'skills',
+    listing.then((skills) => skillsPanel(agent, skills)),
   );
-  if (turn === latest) render(view, panels);
+  void show(
+    'files',
+    agent.files.glob('**/*').then((paths) => filesPanel(agent, paths)),
+  );
 }
 
 function skillsPanel(agent: Agent, skills: Skill[]) {
-  return html`<section id="skills" aria-label="Skills">
-    <h2>Skills <small>${skills.length}</small></h2>
+  return html`<h2>Skills <small>${skills.length}</small></h2>
     ${repeat(
       skills,
       (skill) => skill.name,
@@ -32,18 +46,15 @@ function skillsPanel(agent: Agent, skills: Skill[]) {
             ${['SKILL.md', ...resources].map((path) => html`<li>${fileLink(agent, `/skills/${name}/${path}`, path)}</li>`)}
           </ul>
         </details>`,
-    )}
-  </section>`;
+    )}`;
 }
 
 function filesPanel(agent: Agent, paths: string[]) {
-  return html`<section id="files" aria-label="Files">
-    <h2>Files <small>${paths.length}</small></h2>
-    <p ?hidden=${paths.length > 0}>What the agent writes appears here, and stays in this browser.</p>
+  return html`<h2>Files <small>${paths.length}</small></h2>
+    <p>What the agent writes stays in this browser.</p>
     <ul>
       ${paths.map((path) => html`<li>${fileLink(agent, path, path.slice(WORKSPACE.length))}</li>`)}
-    </ul>
-  </section>`;
+    </ul>`;
 }
 
 function fileLink(agent: Agent, path: string, label: string) {
