@@ -54,6 +54,8 @@ beforeAll(async () => {
   writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
   await run(copy, 'npm', 'pack', '--ignore-scripts', '--offline', '--no-update-notifier');
   project = await install('site', join(copy, `deeptab-${manifest.version}.tgz`));
+  const peer = 'node_modules/@opentelemetry/api';
+  cpSync(join(ROOT, peer), join(project, peer), { recursive: true });
 });
 
 /** The site's tool writes a file, and a search by regular expression, whose engine is a lazy chunk, finds it. */
