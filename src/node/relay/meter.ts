@@ -10,13 +10,17 @@ export class Meter {
   readonly #counts = new Map<string, number>();
   #final = false;
 
-  /** Takes the text of a stream of events, in pieces. */
-  readonly feed = createParser({
+  readonly #parser = createParser({
     onEvent: ({ event, data }) => {
       this.#final ||= event === 'message_stop' || data === '[DONE]';
       if (data.includes('"usage"')) this.#note(data);
     },
-  }).feed;
+  });
+
+  /** Takes the text of a stream of events, in pieces. */
+  feed(text: string): void {
+    this.#parser.feed(text);
+  }
 
   /** Takes a reply that was not streamed. */
   read(json: string): void {
