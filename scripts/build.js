@@ -62,15 +62,10 @@ const codeSplitting = { groups: [{ name: 'start', tags: ['$initial'] }] };
 
 await Promise.all([
   bundle('dist', { index: 'src/index.ts', conformance: 'src/conformance.ts' }, { minify: false, external: [/^lit/] }),
-<<<<<<< Updated upstream
   bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/], codeSplitting }),
   bundle('dist/cdn', { deeptab: 'src/cdn.ts' }, { codeSplitting }),
-=======
-  bundle('dist', { chat: 'src/chat/index.ts' }, { minify: false, external: [/^lit/] }),
   bundle('dist', { otel: 'src/otel.ts' }, { minify: false, external: ['@opentelemetry/api'] }),
   bundle('dist', { relay: 'src/node/relay/index.ts' }, { minify: false }),
-  bundle('dist/cdn', { deeptab: 'src/cdn.ts' }),
->>>>>>> Stashed changes
   bundle('dist', { embed: 'src/embed.ts' }, { format: 'iife' }),
   bundle('dist/node', { testing: 'src/testing/index.ts' }, { node: true, minify: false }),
   bundle('dist/node', { cli: 'src/node/cli.ts', vite: 'src/node/vite.ts' }, { node: true, minify: false }),
