@@ -1,6 +1,6 @@
 // The script tag. It draws a button, and loads the rest when the visitor comes near it.
 import type { DeeptabChat } from './chat/index.js';
-import { LAUNCHER_CSS, LAUNCHER_ICON } from './chat/launcher.js';
+import { isKorean, LAUNCHER_CSS, LAUNCHER_ICON, runMark } from './chat/launcher.js';
 import type { Agent, AgentOptions } from './index.js';
 
 type Package = typeof import('./cdn.js');
@@ -10,7 +10,7 @@ declare global {
 }
 
 const AGENT_SETTINGS = ['endpoint', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt'];
-const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting'];
+const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting', 'locale'];
 const LAUNCHER = 'deeptab-launcher';
 const FAILURE_CSS =
   'p{all:initial;position:fixed;z-index:2147483000;inset-block-end:88px;inset-inline-end:20px;max-width:280px;' +
@@ -78,7 +78,7 @@ function drawLauncher(): void {
   failure.role = 'alert';
   const button = root.appendChild(document.createElement('button'));
   button.className = 'launcher';
-  button.ariaLabel = settings.label || 'Open chat';
+  button.ariaLabel = settings.label || (isKorean(settings.locale, document.body) ? '채팅 열기' : 'Open chat');
   const svg = button.appendChild(document.createElementNS('http://www.w3.org/2000/svg', 'svg'));
   svg.setAttribute('viewBox', '0 0 24 24');
   svg.appendChild(document.createElementNS(svg.namespaceURI, 'path')).setAttribute('d', LAUNCHER_ICON);
@@ -88,7 +88,7 @@ function drawLauncher(): void {
     start()
       .then((agent) => agent.warm())
       .catch(() => {});
-  button.onclick = async () => {
+  async function open(focus: boolean) {
     try {
       const chat = await createChat();
       if (!host.isConnected) return;
@@ -96,12 +96,14 @@ function drawLauncher(): void {
       chat.open = true;
       host.replaceWith(chat);
       await chat.updateComplete;
-      chat.focus();
+      if (focus) chat.focus();
     } catch (error) {
       failure.textContent = (error as Error).message;
     }
-  };
+  }
+  button.onclick = () => open(true);
   document.body.append(host);
+  if (runMark()) void open(false);
 }
 
 async function drawInline(): Promise<void> {

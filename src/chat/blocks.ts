@@ -1,52 +1,100 @@
-import { Lexer, type Token, type Tokens } from 'marked';
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 
-/** Splits growing Markdown into blocks. Only its end is lexed again, and earlier blocks keep their identity. */
+/** A block that grows past this many characters is cut, so that only its end is lexed and drawn again. */
+const LONG = 3000;
+/** How far before its end. Emphasis that is still open there stays as it was written. */
+const MARGIN = 1000;
+const OPTIONS = { gfm: true, breaks: true };
+
+/** One block of Markdown: a token, or the pieces of a long paragraph, list, table or code block. */
+export type Block = Token[];
+
+/** Splits growing Markdown into blocks. Only its end is lexed again, and earlier tokens keep their identity. */
 export class Blocks {
   #text = '';
-  #closed: Token[] = [];
+  #closed: Block[] = [];
   #open: Token[] = [];
-  /** Where the text of the closed blocks ends. */
+  /** Where the text that can still change begins. */
   #offset = 0;
+  /** The finished pieces of the first open block, and the text that makes its rest lex as the same kind. */
+  #pieces: Token[] = [];
+  #opening = '';
 
-  of(source: string): Token[] {
+  of(source: string): Block[] {
     const text = source.replace(/\r\n?/g, '\n');
     if (!text.startsWith(this.#text)) this.#reopen();
     this.#text = text;
 
-    const lexed = lex(text.slice(this.#offset));
-    if (Object.keys(lexed.links ?? {}).length) {
-      // A link definition changes blocks on both sides of it.
-      return this.#reopen() ? lex(text) : lexed;
-    }
+    const rest = this.#opening + text.slice(this.#offset);
+    const lexed = lex(rest);
+    // A link definition changes blocks on both sides of it, and the line under a paragraph can change its kind.
+    const isLocal = !Object.keys(lexed.links ?? {}).length && (this.#pieces[0] ?? lexed[0])?.type === lexed[0]?.type;
+    if (!isLocal) return (this.#reopen() ? lex(text) : lexed).map((token) => [token]);
+
     const tokens = lexed.map((token, i) => (isSame(this.#open[i], token) ? this.#open[i]! : token));
+    const open = tokens.map((token, i) => (i ? [token] : [...this.#pieces, token]));
+    const blocks = [...this.#closed, ...open];
+    const long = (tokens.at(-1)?.raw.length ?? 0) > LONG && cut(tokens.at(-1) as MarkedToken);
+    const done = long ? tokens.length - 1 : finished(tokens);
+    const raw = rawOf(tokens.slice(0, done)) + (long ? long.raw : '');
     this.#open = tokens;
-    const done = tokens.slice(0, finished(tokens));
-    const raw = done.map((token) => token.raw).join('');
-    const blocks = [...this.#closed, ...tokens];
-    if (text.startsWith(raw, this.#offset)) {
-      this.#closed = [...this.#closed, ...done];
-      this.#open = tokens.slice(done.length);
-      this.#offset += raw.length;
+    if (raw.length > this.#opening.length && rest.startsWith(raw)) {
+      this.#closed.push(...open.slice(0, done));
+      this.#open = tokens.slice(done);
+      this.#offset += raw.length - this.#opening.length;
+      this.#pieces = long ? open[done]!.with(-1, long.piece) : [];
+      this.#opening = long ? long.opening : '';
     }
     return blocks;
   }
 
-  /** Returns whether any block was closed. */
+  /** Returns whether any text was closed. */
   #reopen(): boolean {
+    const any = this.#offset > 0;
     this.#offset = 0;
+    this.#closed = [];
     this.#open = [];
-    return this.#closed.splice(0).length > 0;
+    this.#pieces = [];
+    this.#opening = '';
+    return any;
   }
+}
+
+const rawOf = (tokens: Token[]) => tokens.map((token) => token.raw).join('');
+
+/** The start of a long block as a piece of its own, if it has a place where it can be cut unseen. */
+function cut(token: MarkedToken): { raw: string; piece: Token; opening: string } | undefined {
+  const limit = token.raw.length - MARGIN;
+  if (token.type === 'list') {
+    const items = token.items.slice(0, -2);
+    return items[0] && { raw: rawOf(items), piece: { ...token, items }, opening: '' };
+  }
+  if (token.type === 'paragraph') {
+    let start = 0;
+    for (const { type, raw } of token.tokens) {
+      const from = Math.max(start, limit);
+      const at = type === 'text' ? raw.slice(from - start).search(/(?<=[ \p{Lo}])\p{L}/u) : -1;
+      if (at >= 0) {
+        const head = rawOf(token.tokens).slice(0, from + at);
+        return { raw: head, piece: { ...token, tokens: Lexer.lexInline(head, OPTIONS) }, opening: '' };
+      }
+      start += raw.length;
+    }
+  }
+  const lines = token.type === 'table' ? /.*\n.*\n/ : token.type === 'code' && !token.codeBlockStyle && /.*\n/;
+  const opening = lines && lines.exec(token.raw)?.[0];
+  const raw = token.raw.slice(0, token.raw.lastIndexOf('\n', limit) + 1);
+  return opening && raw.length > opening.length ? { raw, piece: lex(raw)[0]!, opening } : undefined;
 }
 
 /**
  * How many tokens more text cannot change: those up to a blank line that has two blocks after it.
- * One is too few, as `2` joins the list before it when it becomes `2. item`.
+ * One is too few, as `2` joins the list before it when it becomes `2. item`. A heading needs no blank line.
  */
 function finished(tokens: Token[]): number {
   const open = tokens.filter((token) => token.type !== 'space').at(-2);
   const before = tokens.slice(0, open ? tokens.indexOf(open) : 0);
-  return before.findLastIndex((token) => token.type === 'space') + 1;
+  return before.findLastIndex(({ type }) => type === 'space' || type === 'heading') + 1;
 }
 
 function isSame(a: Tokens.Generic | undefined, b: Tokens.Generic): boolean {
@@ -55,7 +103,7 @@ function isSame(a: Tokens.Generic | undefined, b: Tokens.Generic): boolean {
 
 function lex(text: string): Token[] & { links?: object } {
   try {
-    return Lexer.lex(text, { gfm: true, breaks: true });
+    return Lexer.lex(text, { ...OPTIONS });
   } catch {
     // Nesting deep enough to overflow the stack is shown as it was written.
     return [{ type: 'html', raw: text, text, block: true }];

@@ -31,11 +31,10 @@ export default css`
     --_mono: var(--deeptab-mono-font, ui-monospace, Menlo, Consolas, monospace);
     --_line: 1px solid var(--_border);
     position: relative;
-    display: flex;
-    flex-direction: column;
+    display: block;
     box-sizing: border-box;
     height: 100%;
-    overflow: hidden;
+    overflow: clip;
     border: var(--_line);
     border-radius: var(--_radius);
     background: var(--_background);
@@ -56,11 +55,11 @@ export default css`
     z-index: var(--deeptab-z-index, 2147483000);
     inset-block-end: 20px;
     inset-inline-end: 20px;
-    width: 410px;
+    width: min(410px, 100vw - 40px);
     height: min(680px, 100dvh - 40px);
     box-shadow: 0 12px 48px #0003;
   }
-  @media (max-width: 480px) {
+  @media (max-width: 480px), (max-height: 480px) {
     :host([mode='floating']) .panel {
       inset: 0;
       width: auto;
@@ -69,161 +68,97 @@ export default css`
       border-radius: 0;
     }
   }
+  .main {
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+  [inert] {
+    opacity: 0;
+  }
   .header {
     display: flex;
+    flex: none;
     align-items: center;
-    min-height: 50px;
-    padding-inline: 16px 8px;
+    gap: 2px;
+    height: 52px;
+    padding: 0 10px;
     border-bottom: var(--_line);
   }
   h2 {
     flex: 1;
-    margin: 0;
+    margin: 0 6px;
+    overflow: hidden;
     font-size: 1em;
     font-weight: 600;
+    text-overflow: ellipsis;
+    white-space: nowrap;
   }
   .scroller,
   .footer {
     padding: 16px max(16px, 50% - 360px);
   }
   .scroller {
+    display: flex;
     flex: 1;
+    flex-direction: column;
+    padding-bottom: 4px;
     overflow: hidden auto;
     overflow-anchor: none;
     overscroll-behavior: contain;
   }
   .footer {
-    padding-top: 0;
+    padding-block: 0 14px;
   }
   .empty,
-  .drop {
+  .drop p {
     display: flex;
+    flex: 1;
     flex-direction: column;
     align-items: center;
     justify-content: center;
     gap: 8px;
     text-align: center;
   }
-  .empty {
-    min-height: calc(100% - 28px);
-  }
   .empty p {
     margin: 0 0 12px;
-    font-size: 1.4em;
+    font-size: 1.45em;
     font-weight: 600;
+    letter-spacing: -0.015em;
   }
   .drop {
     position: absolute;
-    inset: 8px;
-    border: 2px dashed var(--_link);
-    border-radius: var(--_radius);
+    inset: 0;
+    display: flex;
+    flex-direction: column;
+    gap: 10px;
+    padding: 10px;
     background: var(--_background);
-    font-weight: 600;
-    opacity: 0.96;
     pointer-events: none;
   }
-  .earlier {
-    margin-bottom: 12px;
-    text-align: center;
+  .drop p {
+    margin: 0;
+    padding: 20px;
+    border: 2px dashed var(--_link);
+    border-radius: var(--_radius);
+    font-weight: 600;
   }
-
-  :focus-visible {
-    outline: 2px solid var(--_link);
-    outline-offset: -1px;
-  }
-  :where(button) {
-    padding: 0;
-    border: 0;
-    background: none;
-    color: inherit;
-    font: inherit;
-    cursor: pointer;
-  }
-  .round {
-    display: grid;
-    flex: none;
-    place-items: center;
-    width: 32px;
-    height: 32px;
-    border-radius: 50%;
-    color: var(--_muted);
-    font-size: 16px;
-  }
-  .text {
-    padding: 6px 14px;
-    border: var(--_line);
-    border-radius: 18px;
-    background: var(--_background);
-    color: var(--_text);
-    font-size: 0.93em;
-  }
-  :is(.round, .text):hover {
-    background: var(--_surface);
-  }
-  button.primary:is(.round, .text) {
-    border-color: transparent;
-    outline-offset: 2px;
-    background: var(--_accent);
-    color: var(--deeptab-on-accent, #fff);
-  }
-  [aria-disabled='true'] {
-    opacity: 0.35;
-    cursor: default;
-  }
-  summary,
-  .chip {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-  }
-  summary {
-    min-height: 24px;
-    overflow: hidden;
-    white-space: nowrap;
-    cursor: pointer;
-  }
-  summary::-webkit-details-marker {
-    display: none;
-  }
-  [open] > summary .chevron {
-    rotate: 90deg;
-  }
-  .chip {
-    display: inline-flex;
-    min-height: 32px;
-    padding: 0 10px;
-    border: var(--_line);
-    border-radius: 10px;
-    font-size: 0.87em;
-    overflow-wrap: anywhere;
-  }
-  .verbatim {
-    white-space: pre-wrap;
-  }
-  :where(.icon) {
-    flex: none;
-    width: 1.15em;
-    height: 1.15em;
-    fill: none;
-    stroke: currentColor;
-    stroke-width: 2;
-    stroke-linecap: round;
-    stroke-linejoin: round;
-  }
-  .icon:is(.completed, .in_progress) {
+  .drop .icon {
     color: var(--_link);
+    font-size: 2em;
   }
-  .icon.failed {
-    color: var(--_danger);
+  .earlier {
+    display: block;
+    margin: 0 auto 12px;
   }
-  @media (prefers-reduced-motion: no-preference) {
-    :where(.icon.in_progress) {
-      animation: spin 0.9s linear infinite;
-    }
-  }
-  @keyframes spin {
-    to {
-      rotate: 1turn;
-    }
+  .announcer {
+    position: absolute;
+    top: 0;
+    width: 1px;
+    height: 1px;
+    overflow: hidden;
+    clip-path: inset(50%);
+    user-select: none;
+    white-space: nowrap;
   }
 `;

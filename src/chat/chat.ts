@@ -1,51 +1,109 @@
 import { html, LitElement, nothing, unsafeCSS, type PropertyValues } from 'lit';
-import type { Agent, Thread } from '../page/api.js';
-import type { SkillSource } from '../page/skills.js';
-import type { AgentEvent } from '../protocol/events.js';
-import { activity, plan } from './activity.js';
-import activityStyles from './activity.styles.js';
+import { keyed } from 'lit/directives/keyed.js';
+import type { Agent, SkillSource, Thread } from '../index.js';
 import chatStyles from './chat.styles.js';
-import { Composer } from './composer.js';
+import { isComposing } from './composer.js';
 import composerStyles from './composer.styles.js';
-import { Conversation } from './conversation.js';
+import controlStyles from './controls.styles.js';
 import { hasFeature, type ChatFeature } from './features.js';
 import { Follower } from './follower.js';
-import { icon, iconButton, textButton } from './icons.js';
-import { Installer } from './installer.js';
-import { LAUNCHER_CSS } from './launcher.js';
+import { CLIP, icon, SKILL } from './icons.js';
+import { isKorean, LAUNCHER_CSS, LAUNCHER_ICON, runMark } from './launcher.js';
+import { layout } from './layout.js';
+import { Lazy } from './lazy.js';
 import markdownStyles from './markdown.styles.js';
-import { STRINGS, type ChatStrings } from './strings.js';
-import { transcript } from './transcript.js';
+import { STRINGS, type ChatStrings, type CoreStrings } from './strings.js';
 import transcriptStyles from './transcript.styles.js';
+import type { ToolRenderer, View } from './view.js';
+import { Visit } from './visit.js';
 
 /** Dropped files that may hold skills. An archive that turns out to hold none is attached. */
 const SKILL_FILE = /^skill\.md$|\.(skill|zip|tgz|tar\.gz)$/i;
+/** How much of a reply is read out. The transcript has the rest. */
+const ANNOUNCED_CHARS = 4000;
 
 /**
- * `<deeptab-chat>`: a chat with an agent. `docs/chat.md` lists its parts and custom properties.
+ * A chat with an agent.
+ *
+ * @tag deeptab-chat
  *
  * @slot heading - Replaces the title.
  * @slot greeting - Replaces the greeting of an empty chat.
  * @slot footer - Goes under the message field.
- * @fires deeptab-event - Each event of the open thread, as `detail`.
- * @fires deeptab-skills - The visitor installed skills. `detail` is `{ added, diagnostics }`.
+ *
+ * @fires {CustomEvent<AgentEvent>} deeptab-event - Each event of the open thread.
+ * @fires {CustomEvent<SkillInstall>} deeptab-skills - The visitor installed skills.
+ * @fires {CustomEvent<{ id: string }>} deeptab-thread - A thread was opened.
+ * @fires {CustomEvent<{ open: boolean }>} deeptab-toggle - The visitor opened or closed the floating panel.
+ *
+ * @csspart launcher - The button of a closed floating chat.
+ * @csspart panel - The whole chat.
+ * @csspart header - The title bar.
+ * @csspart transcript - The scrolling area.
+ * @csspart empty - The greeting and the suggestions.
+ * @csspart message - A message. It is also `user` or `assistant`.
+ * @csspart user - A message of the visitor's.
+ * @csspart assistant - A message of the agent's.
+ * @csspart bubble - The text of the visitor's message.
+ * @csspart actions - The buttons under a message.
+ * @csspart waiting - A message that the agent has not read yet.
+ * @csspart code - A code block.
+ * @csspart thinking - The model's reasoning.
+ * @csspart tool - A tool call.
+ * @csspart output - What a running call has printed.
+ * @csspart diff - The changes of an edit.
+ * @csspart file - A file's card.
+ * @csspart approval - An approval or a question.
+ * @csspart note - A quiet remark in the transcript.
+ * @csspart error - A failure.
+ * @csspart status - How the run stands.
+ * @csspart footer - All that is under the transcript.
+ * @csspart notice - How an install went.
+ * @csspart plan - The agent's plan.
+ * @csspart skill - The active skill.
+ * @csspart composer - The message field with its buttons.
+ * @csspart input - The message field.
+ * @csspart commands - The completions of `/`.
+ * @csspart usage - Context and token use.
+ * @csspart button - Any button.
+ * @csspart send - The button that sends or stops.
+ * @csspart drop - What shows while files are dragged over.
+ * @csspart sheet - A panel or preview that lies over the conversation.
+ *
+ * @cssprop --deeptab-accent - The launcher and the main buttons.
+ * @cssprop --deeptab-on-accent - Text on the accent.
+ * @cssprop --deeptab-link - Links, focus rings and marks of progress.
+ * @cssprop --deeptab-background - The panel.
+ * @cssprop --deeptab-surface - Bubbles, code and trays.
+ * @cssprop --deeptab-text - Text.
+ * @cssprop --deeptab-muted - Lesser text.
+ * @cssprop --deeptab-border - Lines.
+ * @cssprop --deeptab-danger - Failures and destructive buttons.
+ * @cssprop --deeptab-font - The font family.
+ * @cssprop --deeptab-mono-font - The font family of code.
+ * @cssprop --deeptab-font-size - The size of text.
+ * @cssprop --deeptab-radius - The rounding of corners.
+ * @cssprop --deeptab-z-index - The layer of a floating chat.
  */
 export class DeeptabChat extends LitElement {
+  /** @internal */
   static override styles = [
     chatStyles,
+    controlStyles,
     unsafeCSS(LAUNCHER_CSS),
     transcriptStyles,
     markdownStyles,
-    activityStyles,
     composerStyles,
   ];
 
   static override properties = {
     agent: { attribute: false },
+    renderers: { attribute: false },
     threadId: { attribute: 'thread-id' },
     mode: { reflect: true },
     open: { type: Boolean, reflect: true },
     theme: { reflect: true },
+    locale: {},
     features: {},
     heading: {},
     greeting: {},
@@ -55,7 +113,9 @@ export class DeeptabChat extends LitElement {
 
   /** The agent to talk to. Setting another clears all that the chat showed of the one before. */
   declare agent?: Agent;
-  /** The thread to show. Default: the one that the agent's user had last. */
+  /** Draws the calls of a tool, by its name. */
+  declare renderers?: Record<string, ToolRenderer>;
+  /** The thread to show. Default: the one that the agent's user had open. */
   declare threadId?: string;
   /** `inline`, the default, fills the element. `floating` is a button in a corner that opens a panel. */
   declare mode?: 'inline' | 'floating';
@@ -63,6 +123,8 @@ export class DeeptabChat extends LitElement {
   declare open?: boolean;
   /** Default: as the visitor's system. */
   declare theme?: 'light' | 'dark';
+  /** The language of the chat's own words: `ko` gives Korean, and any other English. Default: the nearest `lang`. */
+  declare locale?: string;
   /** Features to turn on, or off with `no-`: `skill-install no-attachments`. */
   declare features?: string;
   /** The title. */
@@ -74,144 +136,168 @@ export class DeeptabChat extends LitElement {
   /** Replacements for the chat's words. */
   declare strings?: Partial<ChatStrings>;
 
-  readonly #redraw = () => this.requestUpdate();
   readonly #has = (feature: ChatFeature) => hasFeature(String(this.features), feature);
-  #conversation?: Conversation;
-  #composer = new Composer(this.#redraw);
-  #installer = new Installer(this.#redraw);
-  #strings = STRINGS;
-  /** The thread to come back to when the element is put back in the page. */
-  #lastThreadId?: string;
-  #dragging = false;
-  #frame = 0;
-  /** Whether the visitor opened or closed the panel, so that the focus should follow. */
-  #toggled = false;
   readonly #follower = new Follower();
+  readonly #lazy = new Lazy((styles = []) => {
+    this.shadowRoot?.adoptedStyleSheets.push(...styles.map((style) => style.styleSheet!));
+    this.#view = undefined;
+    this.requestUpdate();
+  });
+  #visit?: Visit;
+  #view?: View;
+  #strings: CoreStrings = STRINGS;
+  #dragging = false;
+  /** What had the focus before a redraw, and before a panel opened. */
+  #focused?: Element | null;
+  #opener?: Element | null;
+  #announced: unknown;
 
   /** The open thread. */
   get thread(): Thread | undefined {
-    return this.#conversation?.thread;
+    return this.#visit?.conversation?.thread;
   }
 
   /** Sends a message as if the visitor had typed it. One that cannot be stored goes to the message field. */
   send(text: string, files: File[] = []): void {
     if (this.mode === 'floating') this.open = true;
-    void this.updateComplete.then(async () => {
-      const composer = this.#composer;
-      this.#follower.following = true;
-      this.#installer.show();
-      if (!(await this.#conversation?.send(text, files))) composer.restore(text, files);
-    });
+    void this.#sync()?.send(text, files);
   }
 
-  /** Starts an empty thread. A run in the old one is stopped, since nobody could answer or stop it from here. */
+  /** Starts an empty thread. A run in the old one goes on, unless no list of threads leads back to it. */
   newChat(): void {
-    if (this.#conversation?.busy) this.#conversation.stop();
-    this.#leave(this.agent?.thread().id);
+    const visit = this.#sync();
+    if (visit?.conversation?.busy && !this.#has('threads')) visit.conversation.stop();
+    visit?.show();
     this.focus();
   }
 
   /** Installs skills and shows how it went, as a drop does. Gives whether any was added. */
   async install(source: SkillSource): Promise<boolean> {
-    const { agent } = this;
-    const install = agent && (await this.#installer.install(agent, source));
-    if (install && agent === this.agent) this.#emit('deeptab-skills', install);
-    return !!install?.added.length;
+    return !!(await this.#sync()?.install(source));
   }
 
   /** Puts the cursor in the message field. */
   override focus(): void {
-    this.shadowRoot?.querySelector('textarea')?.focus();
+    this.#find('[part=input]')?.focus();
   }
 
+  /** @internal */
   override connectedCallback(): void {
     super.connectedCallback();
+    if (!this.hasUpdated && this.mode === 'floating' && runMark()) this.open = true;
+    this.#view = undefined;
     this.requestUpdate();
   }
 
+  /** @internal */
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    this.#leave(this.thread?.id ?? this.#lastThreadId);
+    this.#visit?.disconnect();
+    this.#follower.watch();
   }
 
   get #shown(): boolean {
     return this.mode !== 'floating' || !!this.open;
   }
 
-  get #scroller(): HTMLElement | null {
-    return this.renderRoot.querySelector('.scroller');
+  #find(selector: string) {
+    return this.shadowRoot?.querySelector<HTMLElement>(selector);
   }
-
-  #leave(nextThreadId?: string): void {
-    this.#conversation?.close();
-    this.#conversation = undefined;
-    this.#lastThreadId = nextThreadId;
-    this.#follower.following = true;
-    this.requestUpdate();
-  }
-
-  protected override willUpdate(changed: PropertyValues<this>): void {
-    if (this.#scroller) this.#follower.measure(this.#scroller);
-    if (changed.has('strings')) {
-      this.#strings = { ...STRINGS, ...this.strings, tools: { ...STRINGS.tools, ...this.strings?.tools } };
-    }
-    if (changed.get('agent')) {
-      this.#composer = new Composer(this.#redraw);
-      this.#installer = new Installer(this.#redraw);
-    }
-    if (changed.has('agent') || changed.has('threadId')) this.#leave();
-    if (this.agent && this.isConnected && this.#shown) {
-      this.#conversation ??= new Conversation(
-        this.agent,
-        this.#lastThreadId ?? (this.threadId || undefined),
-        this.#changed,
-      );
-    }
-  }
-
-  protected override updated(changed: PropertyValues<this>): void {
-    this.#follower.restore(this.#scroller!, this.#conversation?.rows[0]);
-    if (changed.has('open') && this.#toggled) {
-      this.#toggled = false;
-      this.renderRoot.querySelector<HTMLElement>(this.open ? 'textarea' : '.launcher')?.focus();
-    }
-  }
-
-  readonly #changed = (event?: AgentEvent): void => {
-    if (event?.type === 'text' || event?.type === 'thinking') {
-      cancelAnimationFrame(this.#frame);
-      this.#frame = requestAnimationFrame(this.#redraw);
-    } else this.requestUpdate();
-    if (event) this.#emit('deeptab-event', event);
-  };
 
   #emit(type: string, detail: unknown): void {
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 
-  #toggle(open: boolean): void {
-    this.#toggled = true;
-    this.open = open;
-  }
-
-  #scrolled(): void {
-    const scroller = this.#scroller!;
-    this.#follower.measure(scroller);
-    if (scroller.scrollTop < 200 && !this.#follower.following) void this.#conversation?.loadEarlier();
-  }
-
-  /** Keys pressed in the chat are not the page's shortcuts. Tab goes on, for a dialog that holds the focus. */
-  #key(event: KeyboardEvent): void {
-    if (event.key !== 'Tab' && event.key !== 'Escape') event.stopPropagation();
-    if (event.key === 'Escape' && event.type === 'keydown' && !event.isComposing && this.mode === 'floating') {
-      event.stopPropagation();
-      this.#toggle(false);
+  /** The visit of the present agent, which listens while the chat is in a page and has been shown. */
+  #sync(restart = false): Visit | undefined {
+    if (restart || this.#visit?.agent !== (this.agent ?? undefined)) {
+      this.#visit?.disconnect();
+      this.#view = this.#opener = undefined;
+      this.#visit = this.agent
+        ? new Visit(this.agent, {
+            id: this.id,
+            lazy: this.#lazy,
+            redraw: () => this.requestUpdate(),
+            follow: () => this.#follower.toEnd(),
+            emit: (type, detail) => this.#emit(type, detail),
+            restart: () => this.#sync(true),
+          })
+        : undefined;
+      this.requestUpdate();
     }
+    if (this.isConnected && this.#shown) this.#visit?.connect(this.threadId || undefined);
+    return this.#visit;
   }
 
-  #drag(event: DragEvent): void {
+  /** @internal */
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    this.#follower.measure();
+    this.#focused = this.shadowRoot?.activeElement;
+    const before = this.#visit;
+    const visit = this.#sync();
+    if (changed.has('threadId') && visit === before && this.threadId && this.threadId !== this.thread?.id) {
+      visit?.show(this.threadId);
+    }
+    if (this.#view && !changed.size) return;
+    const words = isKorean(this.locale, this) ? this.#lazy.get('ko')?.korean : undefined;
+    const tools = { ...words?.tools, ...this.strings?.tools };
+    const asks = { ...words?.asks, ...this.strings?.asks };
+    const strings = { ...STRINGS, ...words, ...this.strings, tools, asks };
+    this.#strings = strings;
+    this.#view = visit && { strings, has: this.#has, renderers: this.renderers, lazy: this.#lazy, visit };
+  }
+
+  /** @internal */
+  protected override updated(): void {
+    const conversation = this.#visit?.conversation;
+    this.#follower.watch(this.isConnected ? this.#find('.scroller') : null, conversation?.log.rows[0]);
+    if (this.mode === 'floating' && conversation && conversation.status !== 'loading') runMark(conversation.busy);
+    this.#keepFocus();
+    if (conversation?.finished === this.#announced || this.#lazy.pending) return;
+    this.#announced = conversation?.finished;
+    const blocks = this.#announced ? this.renderRoot.querySelectorAll('[role=log] > :last-child > .markdown > *') : [];
+    const text = Array.from(blocks, (block) => block.textContent).join('\n');
+    this.#find('.announcer')!.textContent = text.slice(0, ANNOUNCED_CHARS);
+  }
+
+  /** When what had the focus is gone or covered, the focus goes to the nearest thing in use. */
+  #keepFocus(): void {
+    const isUsable = (element?: Element | null) => element?.isConnected && !element.closest('[inert]');
+    const had = this.#focused;
+    if (!had || isUsable(had)) return;
+    const isTouch = matchMedia('(pointer: coarse)').matches;
+    const sheet = this.#find('.sheet');
+    const opener = isUsable(this.#opener) && (this.#opener as HTMLElement);
+    if (had.isConnected || !sheet) this.#opener = sheet && had;
+    (this.#find('[data-focus]') ?? sheet ?? (opener || this.#find(isTouch ? '.scroller' : '[part=input]')))?.focus();
+  }
+
+  async #toggle(open: boolean): Promise<void> {
+    this.open = open;
+    this.#emit('deeptab-toggle', { open });
+    await this.updateComplete;
+    (open ? (this.#find('.sheet') ?? this) : this.#find('.launcher'))?.focus();
+  }
+
+  /** Keys pressed in the chat are not the page's shortcuts. Tab and an unused Escape go on, for a dialog around it. */
+  readonly #key = (event: KeyboardEvent): void => {
+    const visit = this.#visit;
+    if (event.key === 'Tab') return;
+    if (event.key === 'Escape' && event.type === 'keydown' && !isComposing(event) && !event.defaultPrevented) {
+      if (visit?.file) visit.set({ file: undefined });
+      else if (visit?.panel) visit.set({ panel: undefined });
+      else if (visit?.editing) visit.set({ editing: undefined });
+      else if (this.mode === 'floating') void this.#toggle(false);
+      else return;
+      event.preventDefault();
+    }
+    event.stopPropagation();
+  };
+
+  readonly #drag = (event: DragEvent): void => {
     const data = event.dataTransfer;
-    if (!data?.types.includes('Files') || !(this.#has('attachments') || this.#has('skill-install'))) return;
+    const visit = this.#visit;
+    if (!visit || !data?.types.includes('Files') || !(this.#has('attachments') || this.#has('skill-install'))) return;
     event.preventDefault();
     event.stopPropagation();
     this.#dragging = event.type === 'dragover';
@@ -220,90 +306,50 @@ export class DeeptabChat extends LitElement {
 
     const files = [...data.files];
     const folder = [...data.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
-    const composer = this.#composer;
     const attachable = !folder && this.#has('attachments');
     if (this.#has('skill-install') && (!attachable || files.every(({ name }) => SKILL_FILE.test(name)))) {
-      void this.install(data).then((added) => !added && attachable && composer.attach(files));
-    } else if (folder) this.#installer.show(this.#strings.noFolders);
-    else composer.attach(files);
-  }
+      void visit.install(data).then((added) => !added && attachable && visit.composer.attach(files));
+    } else if (folder) visit.set({ notice: this.#strings.noFolders });
+    else visit.composer.attach(files);
+  };
 
+  readonly #scrolled = (): void => {
+    this.#follower.measure();
+    if (this.#find('.scroller')!.scrollTop < 200 && !this.#follower.following) {
+      void this.#visit?.conversation?.loadEarlier();
+    }
+  };
+
+  /** @internal */
   protected override render() {
     const strings = this.#strings;
-    const conversation = this.#conversation;
-    const running = !!conversation?.busy;
+    const view = this.#view;
+    const isFloating = this.mode === 'floating';
     const heading = this.heading ?? strings.heading;
-    const key = (event: KeyboardEvent) => this.#key(event);
-    const drag = (event: DragEvent) => this.#drag(event);
     // A failure to start is reported when the chat opens.
     const warm = () => this.agent?.warm().catch(() => {});
-    return html`<button
-        class="launcher"
-        part="launcher"
-        aria-label=${strings.open}
-        ?hidden=${this.#shown}
-        @pointerenter=${warm}
-        @focus=${warm}
-        @click=${() => this.#toggle(true)}
-      >
-        ${icon('chat')}
-      </button>
-      <section
-        class="panel"
-        part="panel"
-        role=${this.mode === 'floating' ? 'dialog' : 'region'}
-        aria-label=${heading}
-        ?hidden=${!this.#shown}
-        @keydown=${key}
-        @keypress=${key}
-        @keyup=${key}
-        @dragover=${drag}
-        @dragleave=${drag}
-        @drop=${drag}
-      >
-        <div class="header" part="header">
-          <h2><slot name="heading">${heading}</slot></h2>
-          ${this.#has('new-chat') ? iconButton('plus', strings.newChat, () => this.newChat()) : nothing}
-          ${this.mode === 'floating' ? iconButton('close', strings.close, () => this.#toggle(false)) : nothing}
-        </div>
-        <div class="scroller" part="transcript" tabindex="0" @scroll=${() => this.#scrolled()}>
-          ${conversation && this.#body(conversation)}
-        </div>
-        <div class="footer" part="footer">
-          ${this.#installer.render(strings)}${conversation && plan(conversation, strings)}
-          ${this.#composer.render({
-            strings,
-            running,
-            disabled: !conversation,
-            has: this.#has,
-            send: (text, files) => this.send(text, files),
-            stop: () => conversation?.stop(),
-            install: (files) => void this.install(files),
-          })}
-          <slot name="footer"></slot>
-        </div>
+    const inside =
+      view &&
+      layout(view, {
+        heading,
+        greeting: this.greeting ?? strings.greeting,
+        suggestions: this.suggestions,
+        newChat: () => this.newChat(),
+        close: isFloating ? () => void this.#toggle(false) : undefined,
+        scrolled: this.#scrolled,
+      });
+    // prettier-ignore
+    return html`<button class="launcher" part="launcher" aria-label=${strings.open} ?hidden=${this.#shown}
+        @pointerenter=${warm} @focus=${warm} @click=${() => this.#toggle(true)}>${icon(LAUNCHER_ICON)}</button>
+      <section class="panel" part="panel" role=${isFloating ? 'dialog' : 'region'} aria-label=${heading} ?hidden=${!this.#shown}
+        @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key}
+        @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
+        ${keyed(view?.visit, inside)}
         <div class="drop" part="drop" ?hidden=${!this.#dragging}>
-          <span ?hidden=${!this.#has('skill-install')}>${strings.dropSkills}</span>
-          <span ?hidden=${!this.#has('attachments')}>${strings.dropFiles}</span>
+          ${this.#has('attachments') ? html`<p>${icon(CLIP)}${strings.dropFiles}</p>` : nothing}
+          ${this.#has('skill-install') ? html`<p>${icon(SKILL)}${strings.dropSkills}</p>` : nothing}
         </div>
+        <div class="announcer" aria-live="polite"></div>
       </section>`;
-  }
-
-  #body(conversation: Conversation) {
-    const strings = this.#strings;
-    const { status, hasEarlier, busy } = conversation;
-    const suggest = (text: string) => {
-      this.send(text);
-      this.focus();
-    };
-    return html`<div class="empty" part="empty" ?hidden=${status !== 'new' || busy}>
-        <slot name="greeting"><p>${this.greeting ?? strings.greeting}</p></slot>
-        ${status === 'new' ? this.suggestions?.map((text) => textButton(text, () => suggest(text))) : nothing}
-      </div>
-      <div class="earlier" ?hidden=${!hasEarlier}>${textButton(strings.earlier, () => conversation.loadEarlier())}</div>
-      <div role="log" aria-label=${strings.conversation} aria-busy=${busy || status === 'loading'}>
-        ${transcript(conversation, strings)}
-      </div>
-      ${activity(conversation, strings)}`;
   }
 }

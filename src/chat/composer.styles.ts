@@ -2,6 +2,7 @@ import { css } from 'lit';
 
 export default css`
   .composer {
+    position: relative;
     padding: 6px;
     border: var(--_line);
     border-radius: var(--_radius);
@@ -43,16 +44,20 @@ export default css`
   }
   .buttons {
     display: flex;
+    align-items: center;
   }
-  .buttons .primary {
-    margin-inline-start: auto;
-  }
-  .stop {
-    fill: currentColor;
+  .usage {
+    flex: 1;
+    padding: 0 10px;
+    color: var(--_muted);
+    font-size: 0.75em;
+    text-align: end;
+    unicode-bidi: plaintext;
   }
   /* iOS zooms in on a field with smaller text. */
   @media (pointer: coarse) {
-    .field {
+    .field,
+    .entry {
       font-size: max(1em, 16px);
     }
   }

@@ -1,55 +1,65 @@
 import { html, nothing } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { ChatFeature } from './features.js';
-import { icon, iconButton } from './icons.js';
-import type { ChatStrings } from './strings.js';
+import { totalTokens } from '../protocol/content.js';
+import { CLIP, CLOSE, icon, iconButton, picker, SEND, SKILL, STOP } from './icons.js';
+import type { View } from './view.js';
+import type { Visit } from './visit.js';
 
-interface ComposerView {
-  strings: ChatStrings;
-  running: boolean;
-  disabled: boolean;
-  has: (feature: ChatFeature) => boolean;
-  send: (text: string, files: File[]) => void;
-  stop: () => void;
-  install: (files: File[]) => void;
-}
+/** Safari ends a composition before its Enter arrives, and marks that Enter only by key code 229. */
+export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+
+/** Whether a key press in a message field means "send". */
+export const submits = (event: KeyboardEvent) => event.key === 'Enter' && !event.shiftKey && !isComposing(event);
 
 /** The message being written, with its attachments. */
 export class Composer {
-  #text = '';
+  text = '';
+  /** The highlighted completion of a `/` command, or -1 once the visitor has dismissed them. */
+  choice = 0;
   #files: File[] = [];
-  readonly #changed: () => void;
+  readonly #visit: Visit;
 
-  constructor(changed: () => void) {
-    this.#changed = changed;
+  constructor(visit: Visit) {
+    this.#visit = visit;
   }
 
   attach(files: File[]): void {
-    this.#set(this.#text, [...this.#files, ...files]);
+    this.#files = [...this.#files, ...files];
+    this.#visit.redraw();
   }
 
   /** Takes back a message that could not be sent, ahead of anything typed since. */
   restore(text: string, files: File[]): void {
-    this.#set(`${text}\n${this.#text}`.trim(), [...files, ...this.#files]);
+    this.#files = [...files, ...this.#files];
+    this.type(`${text}\n${this.text}`.trim());
   }
 
-  #set(text: string, files = this.#files): void {
-    this.#text = text;
-    this.#files = files;
-    this.#changed();
+  /** Sets the text, as the draft of the open thread. */
+  type(text: string): void {
+    this.load(text);
+    this.#visit.saveDraft(text);
   }
 
-  render({ strings, running, disabled, has, send, stop, install }: ComposerView) {
-    const isEmpty = () => !this.#text.trim() && !this.#files.length;
-    const stops = running && isEmpty();
+  /** Sets the text, and stores nothing. */
+  load(text: string): void {
+    this.text = text;
+    this.choice = 0;
+    this.#visit.redraw();
+  }
+
+  render(view: View) {
+    const { strings, has, lazy, visit } = view;
+    const isEmpty = () => !this.text.trim() && !this.#files.length;
+    const stops = !!visit.conversation?.busy && isEmpty();
+    const commands = has('commands') && this.text.startsWith('/') ? lazy.get('commands')?.commands(view) : undefined;
     const submit = () => {
-      if (disabled || isEmpty()) return;
-      send(this.#text.trim(), this.#files);
-      this.#set('', []);
+      if (isEmpty()) return;
+      const text = this.text.trim();
+      this.type('');
+      void visit.send(text, this.#files.splice(0));
     };
     const keydown = (event: KeyboardEvent) => {
-      // Safari ends a composition before its Enter arrives, and marks that Enter only by key code 229.
-      if (event.key !== 'Enter' || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+      if (commands?.takes(event) || !submits(event)) return;
       event.preventDefault();
       submit();
     };
@@ -57,58 +67,50 @@ export class Composer {
       // Office programs put a picture of the copied text beside it.
       if (data && has('attachments') && !data.getData('text/plain')) this.attach([...data.files]);
     };
-    const detach = (file: File) =>
-      this.#set(
-        this.#text,
-        this.#files.filter((other) => other !== file),
-      );
+    const detach = (file: File) => {
+      this.#files = this.#files.filter((other) => other !== file);
+      visit.redraw();
+    };
     const label = stops ? strings.stop : strings.send;
+    // prettier-ignore
     return html`<div class="composer" part="composer">
-      ${this.#files.map(
-        (file) =>
-          html`<span class="chip"
-            >${file.name}${iconButton('close', strings.remove(file.name), () => detach(file))}</span
-          >`,
-      )}
-      <div class="field" data-text=${this.#text}>
+      ${commands?.list}
+      ${this.#files.map((file) => html`<span class="chip">${file.name}${iconButton(CLOSE, strings.remove(file.name), () => detach(file))}</span>`)}
+      <div class="field" data-text=${this.text.slice(0, 2000)}>
         <textarea
           part="input"
           rows="1"
           dir="auto"
           enterkeyhint="send"
           aria-label=${strings.message}
+          aria-controls=${commands ? 'commands' : nothing}
+          aria-activedescendant=${commands ? `command-${this.choice}` : nothing}
           placeholder=${strings.placeholder}
-          .value=${live(this.#text)}
-          @input=${(event: Event) => this.#set((event.target as HTMLTextAreaElement).value)}
+          .value=${live(this.text)}
+          @input=${(event: Event) => this.type((event.target as HTMLTextAreaElement).value)}
           @keydown=${keydown}
           @paste=${paste}
         ></textarea>
       </div>
       <div class="buttons">
-        ${has('attachments') ? picker('clip', strings.attach, (files) => this.attach(files)) : nothing}
-        ${has('skill-install') ? picker('folder', strings.addSkills, install) : nothing}
+        ${has('attachments') ? picker((open) => iconButton(CLIP, strings.attach, open), (files) => this.attach(files)) : nothing}
+        ${has('skill-install') ? picker((open) => iconButton(SKILL, strings.addSkills, open), (files) => visit.install(files), true) : nothing}
+        <span class="usage" part="usage">${has('usage') ? usage(view) : nothing}</span>
         <button
           class="round primary"
           part="button send"
           title=${label}
           aria-label=${label}
-          aria-disabled=${!stops && (disabled || isEmpty())}
-          @click=${(event: MouseEvent) => (stops ? event.detail < 2 && stop() : submit())}
-        >
-          ${icon(stops ? 'stop' : 'send')}
-        </button>
+          aria-disabled=${!stops && isEmpty()}
+          @click=${(event: MouseEvent) => (stops ? event.detail < 2 && visit.conversation?.stop() : submit())}
+        >${stops ? icon(STOP, 'solid') : icon(SEND)}</button>
       </div>
     </div>`;
   }
 }
 
-function picker(kind: 'clip' | 'folder', label: string, picked: (files: File[]) => void) {
-  const open = (event: Event) => ((event.currentTarget as Element).nextElementSibling as HTMLElement).click();
-  function change(event: Event) {
-    const input = event.target as HTMLInputElement;
-    if (input.files?.length) picked([...input.files]);
-    input.value = '';
-  }
-  return html`${iconButton(kind, label, open)}
-    <input type="file" hidden multiple ?webkitdirectory=${kind === 'folder'} @change=${change} />`;
+function usage({ strings, visit }: View) {
+  const use = visit.conversation?.use;
+  const tokens = use && totalTokens(use.usage);
+  return tokens ? strings.usage(Math.ceil((100 * use.context.tokens) / use.context.limit), tokens) : nothing;
 }

@@ -1,52 +1,57 @@
-import type { Agent, Thread } from '../page/api.js';
-import { toFailure, type Failure } from '../protocol/errors.js';
-import type { AgentEvent } from '../protocol/events.js';
-import type { Approval, Decision, Message, Part, ThreadState, Todo } from '../protocol/thread.js';
+import type { AgentEvent, Approval, Decision, Failure, Message, Part, Thread, ThreadState, Todo } from '../index.js';
+import { toFailure } from '../protocol/errors.js';
+import { Log, type Row } from './log.js';
+import { Pacer } from './pacer.js';
 
 const PAGE = 50;
 
-/** A row of the transcript. `parts` is replaced on each change, and the row stays when its reply is finished. */
-export interface Row {
-  id?: string;
-  role: Message['role'];
-  parts: Part[];
-}
-
-/** A message that the agent has not stored yet. */
+/** A message on its way to the transcript. It has an id once the agent has stored it. */
 interface Outgoing extends Row {
   text: string;
+  /** It is stored, and the model gets it at its next step. */
+  waits?: true;
+}
+
+/** Whom a conversation works for. */
+export interface Listener {
+  changed(): void;
+  /** Gets each event as it arrives, which can be before it is drawn. */
+  heard(event: AgentEvent): void;
+  /** Is awaited before a thread is first shown. */
+  prepare(thread: Thread, messages: Message[]): Promise<unknown>;
 }
 
 /** What the chat knows of one thread: the end of its transcript and where it stands, kept current by its events. */
 export class Conversation {
   thread?: Thread;
   status: ThreadState['status'] | 'loading' = 'loading';
-  rows: Row[] = [];
+  log = new Log();
   outbox: Outgoing[] = [];
   hasEarlier = false;
   todos: Todo[] = [];
   approvals: Approval[] = [];
+  /** The skill that the agent loaded last in this run. */
+  skill?: string;
+  use?: Pick<ThreadState, 'usage' | 'context'>;
   detail?: string;
   error?: Failure;
-  /** Why the model request is being sent again. */
-  retrying?: Failure;
-  /** The reply being written. It is also in `rows`. */
-  draft?: Row;
+  /** Why no reply is coming just now. */
+  delay?: Extract<AgentEvent, { type: 'retry' | 'compaction' }>;
+  /** The reply that ended a run while this was watching. */
+  finished?: Row;
 
-  readonly #agent: Agent;
-  readonly #changed: (event?: AgentEvent) => void;
-  #threadId?: string;
+  readonly #find: () => Promise<Thread>;
+  readonly #listener: Listener;
   #opened: Promise<boolean>;
   #unsubscribe?: () => void;
   #closed = false;
   #paging = false;
+  #counting = false;
   #heard = false;
 
-  /** With no `threadId` it opens the thread that this agent's user had last. */
-  constructor(agent: Agent, threadId: string | undefined, changed: (event?: AgentEvent) => void) {
-    this.#agent = agent;
-    this.#threadId = threadId;
-    this.#changed = changed;
+  constructor(find: () => Promise<Thread>, listener: Listener) {
+    this.#find = find;
+    this.#listener = listener;
     this.#opened = this.#open();
   }
 
@@ -67,87 +72,94 @@ export class Conversation {
     const message: Outgoing = { role: 'user', parts: [{ type: 'text', text }, ...parts], text };
     this.outbox.push(message);
     this.error = undefined;
-    this.#changed();
+    this.#listener.changed();
     try {
-      if (await this.#ready()) {
+      // A thread that failed to open is tried again.
+      if (await (this.#opened = this.#opened.then((open) => open || this.#open()))) {
         await this.thread!.send(text, { files }).result;
         return true;
       }
     } catch (error) {
-      if (this.outbox.includes(message)) this.#report(error);
-      else this.#fail(error);
+      if (message.id) this.#fail(error);
+      else this.report(error);
     }
     // Once closed it hears of nothing, so it cannot tell.
-    const stored = this.#closed || !this.outbox.includes(message);
     this.outbox = this.outbox.filter((other) => other !== message);
-    this.#changed();
-    return stored;
+    this.#listener.changed();
+    return !!message.id || this.#closed;
   }
 
   /** Goes on after a failure, a stop or a limit. */
   async resume(): Promise<void> {
-    if ((await this.#opened) && this.error?.code !== 'thread_busy') return this.#resume();
+    if (await this.#opened) return this.#resume();
     this.#opened = this.#open();
   }
 
   stop(): void {
-    this.thread?.stop().catch((error) => this.#report(error));
+    this.#opened.then(() => this.thread?.stop()).catch((error) => this.report(error));
   }
 
-  decide(callId: string, decision: Decision): void {
-    const approval = this.approvals.find((each) => each.callId === callId);
-    if (!approval) return;
+  /** Rejects if the decision is refused, and the approval then stays. */
+  async decide(callId: string, decision: Decision): Promise<void> {
+    await this.thread!.decide(callId, decision);
     this.#settle(callId);
-    this.#changed();
-    this.thread?.decide(callId, decision).catch((error) => {
-      if (this.status === 'running') this.approvals.push(approval);
-      this.#report(error);
-    });
+    this.#listener.changed();
   }
 
   async loadEarlier(): Promise<void> {
     if (this.#paging || !this.hasEarlier) return;
     this.#paging = true;
     try {
-      this.#prepend(await this.thread!.messages({ before: this.rows[0]?.id, limit: PAGE + 1 }));
-      this.#changed();
+      this.#prepend(await this.thread!.messages({ before: this.log.rows[0]?.id, limit: PAGE + 1 }));
+      this.#listener.changed();
     } catch (error) {
-      this.#report(error);
+      this.report(error);
     }
     this.#paging = false;
   }
 
-  #prepend(page: Message[]): void {
-    this.hasEarlier = page.length > PAGE;
-    this.rows = [...page.slice(-PAGE), ...this.rows];
+  /** Reads the thread's use of tokens again, and empties the view if the thread has been deleted. */
+  async recount(): Promise<void> {
+    if (this.#counting || !this.log.rows.length) return;
+    this.#counting = true;
+    // Whatever made this fail is reported by the run, or by the next message.
+    const state = await this.thread!.state().catch(() => {});
+    this.#counting = false;
+    if (state?.status === 'new' && !this.#closed) this.#opened = this.#open();
+    this.use = state ?? this.use;
+    this.#listener.changed();
   }
 
-  /** Opens the thread again if that failed before. */
-  #ready(): Promise<boolean> {
-    return (this.#opened = this.#opened.then((open) => open || this.#open()));
+  /** Shows a failure that leaves the run as it is. */
+  report(error: unknown): void {
+    this.error = toFailure(error);
+    this.#listener.changed();
+  }
+
+  #prepend(page: Message[]): void {
+    this.hasEarlier = page.length > PAGE;
+    this.log.rows = [...page.slice(-PAGE), ...this.log.rows];
   }
 
   async #open(): Promise<boolean> {
     try {
-      this.#threadId ??= (await this.#agent.threads())[0]?.id;
-      if (this.#closed && !this.outbox.length) return false;
-      const thread = (this.thread = this.#agent.thread(this.#threadId));
-      this.#threadId = thread.id;
-      this.#unsubscribe?.();
-      let early: AgentEvent[] | undefined = [];
-      if (!this.#closed) this.#unsubscribe = thread.subscribe((event) => (early ? early.push(event) : this.#on(event)));
+      const thread = (this.thread ??= await this.#find());
+      if (this.#closed) return true;
+      const pacer = this.#listen(thread);
       const [page, state] = await Promise.all([thread.messages({ limit: PAGE + 1 }), thread.state()]);
-      this.rows = [];
+      await this.#listener.prepare(thread, page);
+      this.log = new Log();
       this.#prepend(page);
-      this.status = state.status;
-      this.todos = state.todos;
-      this.approvals = state.approvals;
-      this.detail = state.detail;
+      this.outbox = this.outbox.filter(({ id }) => !id);
+      if (state.status === 'running' || state.status === 'unfinished') state.waiting.forEach((one) => this.#hold(one));
+      this.use = state;
+      this.skill = this.log.latestCalls().findLast(({ tool }) => tool === 'activate_skill')?.input.name as string;
+      ({ status: this.status, todos: this.todos, approvals: this.approvals, detail: this.detail } = state);
       this.error = state.error;
-      early.forEach((event) => this.#on(event));
-      early = undefined;
-      if (this.status === 'unfinished' && !this.#closed) void this.#resume();
-      this.#changed();
+      if (this.#closed) return true;
+      pacer.start();
+      if (this.status === 'unfinished') void this.#resume();
+      this.#listener.changed();
       return true;
     } catch (error) {
       this.#unsubscribe?.();
@@ -156,9 +168,33 @@ export class Conversation {
     }
   }
 
+  #listen(thread: Thread): Pacer {
+    this.#unsubscribe?.();
+    const pacer = new Pacer((events) => {
+      for (const event of events) this.#on(event);
+      if (events.length) this.#listener.changed();
+    });
+    const unsubscribe = thread.subscribe((event) => {
+      this.#heard = true;
+      if (event.type === 'message' && event.message.role === 'user' && !event.parentCallId) this.#stored(event.message);
+      pacer.push(event);
+      this.#listener.heard(event);
+    });
+    this.#unsubscribe = () => {
+      unsubscribe();
+      pacer.stop();
+    };
+    return pacer;
+  }
+
+  #stored(message: Message): void {
+    const sent = this.outbox.find(({ id, text }) => !id && text === message.text);
+    if (sent) sent.id = message.id;
+  }
+
   async #resume(): Promise<void> {
     this.#begin();
-    this.#changed();
+    this.#listener.changed();
     this.#heard = false;
     try {
       await this.thread!.resume().result;
@@ -171,29 +207,31 @@ export class Conversation {
 
   #begin(): void {
     this.status = 'running';
-    this.error = this.detail = undefined;
+    this.error = this.detail = this.finished = undefined;
   }
 
   #end(status: ThreadState['status']): void {
     this.status = status;
     this.approvals = [];
-    this.retrying = undefined;
-    this.#discard();
+    this.delay = this.skill = undefined;
+    this.#deliver();
   }
 
+  /** Keeps a message at the foot of the transcript until the model has it. */
+  #hold(message: Message): void {
+    this.log.rows = this.log.rows.filter(({ id }) => id !== message.id);
+    this.outbox.splice(this.outbox.findLastIndex(({ waits }) => waits) + 1, 0, { ...message, waits: true });
+  }
+
+  #deliver(): void {
+    this.log.rows.push(...this.outbox.filter(({ waits }) => waits));
+    this.outbox = this.outbox.filter(({ waits }) => !waits);
+  }
+
+  /** For a run that fails with no event, as when the worker ends. */
   #fail(error: unknown): void {
     this.#end('failed');
-    this.#report(error);
-  }
-
-  #report(error: unknown): void {
-    this.error = toFailure(error);
-    this.#changed();
-  }
-
-  #discard(): void {
-    if (this.draft) this.rows = this.rows.filter((row) => row !== this.draft);
-    this.draft = undefined;
+    this.report(error);
   }
 
   #settle(callId: string): void {
@@ -201,64 +239,42 @@ export class Conversation {
   }
 
   #on(event: AgentEvent): void {
-    this.#heard = true;
+    this.log.apply(event);
     if (event.type === 'approval' || event.type === 'decision' || event.type === 'tool_result') {
       this.#settle(event.callId);
       if (event.type === 'approval') this.approvals.push(event);
     }
-    if (!event.parentCallId) this.#apply(event);
-    this.#changed(event);
-  }
-
-  #apply(event: AgentEvent): void {
+    if (event.type === 'usage' || event.type === 'end') void this.recount();
+    if (event.parentCallId) return;
+    if (event.type === 'text' || event.type === 'thinking' || event.type === 'message' || event.type === 'compaction')
+      this.delay = undefined;
     switch (event.type) {
       case 'start':
         return this.#begin();
-      case 'text':
-      case 'thinking':
-        return this.#extend(event.type, event.delta);
-      case 'discard':
-        return this.#discard();
       case 'message':
-        return this.#add(event.message);
-      case 'tool_result': {
-        const isCall = (part: Part) => part.type === 'tool' && part.callId === event.callId;
-        const row = this.rows.findLast(({ parts }) => parts.some(isCall));
-        if (row) row.parts = row.parts.map((part) => (isCall(part) ? { ...part, result: event } : part));
+        this.outbox = this.outbox.filter(({ id }) => id !== event.message.id);
         return;
-      }
+      case 'waiting':
+        return this.#hold(event.message);
+      case 'delivered':
+        return this.#deliver();
       case 'todos':
         this.todos = event.todos;
         return;
+      case 'skill':
+        this.skill = event.name;
+        return;
       case 'retry':
-        this.retrying = event.error;
+      case 'compaction':
+        if (event.type === 'retry' || event.phase === 'start') this.delay = event;
         return;
       case 'end':
         this.detail = event.result.detail;
+        if (event.result.status === 'done') this.finished = this.log.rows.at(-1);
         return this.#end(event.result.status);
       case 'error':
         this.error = event.error;
         return this.#end('failed');
     }
-  }
-
-  #extend(type: 'text' | 'thinking', delta: string): void {
-    this.retrying = undefined;
-    if (!this.draft) this.rows.push((this.draft = { role: 'assistant', parts: [] }));
-    const { parts } = this.draft;
-    const last = parts.at(-1);
-    this.draft.parts =
-      last?.type === type ? parts.with(-1, { type, text: last.text + delta }) : [...parts, { type, text: delta }];
-  }
-
-  #add({ id, role, text, parts }: Message): void {
-    if (this.rows.findLast((row) => row.id === id)) return role === 'assistant' ? this.#discard() : undefined;
-    const sent = this.outbox.find((message) => message.text === text);
-    if (role === 'user') this.outbox = this.outbox.filter((message) => message !== sent);
-    else this.retrying = undefined;
-    if (role === 'assistant' && this.draft) {
-      Object.assign(this.draft, { id, parts });
-      this.draft = undefined;
-    } else this.rows.push({ id, role, parts });
   }
 }

@@ -1,10 +1,10 @@
-import type { AgentEvent } from '../protocol/events.js';
-import type { SkillInstall } from '../protocol/skills.js';
+import type { AgentEvent, SkillInstall } from '../index.js';
 import { DeeptabChat } from './chat.js';
 
 export { DeeptabChat };
 export type { ChatFeature } from './features.js';
 export type { ChatStrings } from './strings.js';
+export type { RenderedCall, ToolRenderer } from './view.js';
 
 declare global {
   interface HTMLElementTagNameMap {
@@ -13,6 +13,8 @@ declare global {
   interface HTMLElementEventMap {
     'deeptab-event': CustomEvent<AgentEvent>;
     'deeptab-skills': CustomEvent<SkillInstall>;
+    'deeptab-thread': CustomEvent<{ id: string }>;
+    'deeptab-toggle': CustomEvent<{ open: boolean }>;
   }
 }
 

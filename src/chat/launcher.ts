@@ -9,3 +9,23 @@ export const LAUNCHER_CSS =
   '.launcher:hover{filter:brightness(1.1)}' +
   '.launcher:focus-visible{outline:2px solid var(--deeptab-accent,#0f766e);outline-offset:3px}' +
   '.launcher svg{width:26px;height:26px;fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}';
+
+/** The entry of `sessionStorage` that says that the floating chat has a run under way, so that a reload opens it. */
+const RUN_MARK = 'deeptab-run';
+
+/** Whether a run was under way in this tab. With `running`, it records that first. */
+export function runMark(running?: boolean): boolean {
+  try {
+    if (running) sessionStorage.setItem(RUN_MARK, '1');
+    if (running === false) sessionStorage.removeItem(RUN_MARK);
+    return !!sessionStorage.getItem(RUN_MARK);
+  } catch {
+    // The browser blocks storage, which the agent reports when the chat opens.
+    return false;
+  }
+}
+
+/** Whether the words are Korean: by `locale`, or else by the language of the page at `place`. */
+export function isKorean(locale: string | undefined, place: Element): boolean {
+  return /^ko\b/i.test(locale || place.closest('[lang]')?.getAttribute('lang') || '');
+}

@@ -19,12 +19,16 @@ export default css`
   [role='heading'] {
     font-weight: 650;
   }
-  [aria-level='3'],
-  [aria-level='4'] {
+  .h1,
+  .h2 {
     font-size: 1.15em;
   }
-  a {
+  a,
+  .link {
     color: var(--_link);
+    text-align: start;
+    text-decoration: underline;
+    user-select: text;
   }
   blockquote {
     padding-inline-start: 12px;
@@ -50,33 +54,41 @@ export default css`
   }
   .code > div {
     display: flex;
-    padding: 8px 12px 0;
+    align-items: center;
+    min-height: 12px;
+    padding-inline: 12px 2px;
     color: var(--_muted);
     font-size: 0.8em;
   }
   .code button {
     margin-inline-start: auto;
+    font-size: 13px;
   }
-  .code button::after {
-    content: attr(aria-label);
+  pre code {
+    display: block;
+    padding: 0;
+    background: none;
+    font: inherit;
   }
   .code pre {
     margin: 0;
-    padding: 6px 12px 12px;
+    padding: 0 12px 12px;
   }
   .code pre,
   .table {
     overflow-x: auto;
   }
   table {
+    min-width: 100%;
     border-collapse: collapse;
     color: inherit;
     font: inherit;
+    font-size: 0.93em;
     overflow-wrap: normal;
   }
   th,
   td {
-    padding: 6px 12px;
+    padding: 6px 8px;
     border-bottom: var(--_line);
     text-align: start;
   }

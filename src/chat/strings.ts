@@ -1,10 +1,16 @@
-/** Every word that the chat shows. Replace any of them through its `strings` property. */
+import type { MoreStrings } from './extras/strings.js';
+
+const compact = (count: number) => count.toLocaleString('en', { notation: 'compact' });
+
+/** The words that a first reply needs. The rest load with the parts that show them. */
 export const STRINGS = {
   heading: 'Assistant',
   greeting: 'How can I help?',
   open: 'Open chat',
   close: 'Close chat',
   newChat: 'New chat',
+  threads: 'Chats',
+  menu: 'Menu',
   conversation: 'Conversation',
   earlier: 'Show earlier messages',
   message: 'Message',
@@ -13,59 +19,36 @@ export const STRINGS = {
   stop: 'Stop',
   working: 'Working…',
   thinking: 'Thinking',
+  waiting: 'Waiting for the next step',
   copy: 'Copy',
   copied: 'Copied',
+  edit: 'Edit',
+  regenerate: 'Regenerate',
   image: (text: string) => (text ? `Image: ${text}` : 'Image'),
+  usage: (percent: number, tokens: number) => `${percent}% of context · ${compact(tokens)} tokens`,
 
-  plan: 'Plan',
-  progress: (done: number, total: number) => `${done} of ${total}`,
-  pending: 'Not done',
-  in_progress: 'In progress',
-  completed: 'Done',
-  failed: 'Failed',
-  result: 'Result',
-  /** What a call is called, by tool. Any other tool goes by its name. */
-  tools: {
-    ls: 'List',
-    glob: 'Find files',
-    grep: 'Search for',
-    read_file: 'Read',
-    write_file: 'Write',
-    edit_file: 'Edit',
-    delete: 'Delete',
-    write_todos: 'Update the plan',
-    task: 'Delegate',
-    execute: 'Run',
-    eval: 'Run code',
-    activate_skill: 'Load skill',
-    search_skills: 'Search skills for',
-    fetch_url: 'Fetch',
-  } as Record<string, string>,
-
-  approval: 'Approval needed',
-  approve: 'Allow',
-  approveAlways: 'Allow for this chat',
-  reject: 'Deny',
-
+  error: 'Something went wrong',
   retry: 'Try again',
   retrying: (cause: string) => `Trying again. ${cause}`,
+  compacting: 'Summarising earlier messages…',
+  compacted: 'Earlier messages were summarised to make room.',
   resume: 'Continue',
   stopped: 'Stopped.',
   limit: 'Paused at a limit.',
   refused: 'The model declined to answer.',
+  noReply: 'The model gave no reply.',
+  loadFailed: 'Part of the chat could not load. Check the connection, or reload the page.',
 
   attach: 'Attach files',
   remove: (name: string) => `Remove ${name}`,
-  dismiss: 'Dismiss',
   addSkills: 'Add a skills folder',
-  dropSkills: 'Drop a folder to install its skills',
-  dropFiles: 'Drop files to attach them',
+  dropSkills: 'Drop a folder or a .skill file to install its skills',
+  dropFiles: 'Drop files to attach them to your message',
   noFolders: 'A folder cannot be attached. Drop the files that are in it.',
-  installing: (done: number, total: number) =>
-    `Installing skills…${done ? ` ${done}` : ''}${done && total ? ` of ${total}` : ''}`,
-  installed: (count: number) => `Installed ${count || 'no'} skill${count === 1 ? '' : 's'}`,
-  problems: (count: number) => `${count} problem${count === 1 ? '' : 's'}`,
 };
 
+/** The words of the parts that are always loaded. */
+export type CoreStrings = typeof STRINGS;
+
 /** The chat's table of words. */
-export type ChatStrings = typeof STRINGS;
+export type ChatStrings = CoreStrings & MoreStrings;

@@ -9,7 +9,7 @@ export default css`
   }
   .message.user {
     align-items: end;
-    margin: 18px 0;
+    margin: 14px 0 0;
   }
   .message:first-child {
     margin-top: 0;
@@ -27,30 +27,51 @@ export default css`
     color: var(--_muted);
     font-size: 0.9em;
   }
-  .subject {
-    flex: 0 1000 auto;
-    overflow: hidden;
-    color: var(--_text);
-    text-overflow: ellipsis;
-  }
   .inside {
-    max-height: 240px;
+    max-height: 260px;
     margin: 6px 0;
     padding: 8px 12px;
     overflow: auto;
     border: var(--_line);
     border-radius: 10px;
   }
-  dl,
-  dd {
-    margin: 0 0 4px;
+  .tools {
+    display: flex;
+    margin: -4px -6px 0;
   }
-  dt {
+  .tools .round {
+    width: 28px;
+    height: 28px;
+    font-size: 13px;
+  }
+  @media (hover: hover) {
+    .message:not(:hover, :focus-within, .assistant:last-child) > .tools {
+      opacity: 0;
+    }
+  }
+  .note {
+    margin: 8px 0;
+    text-align: center;
+  }
+  .queued .bubble {
+    border: 1px dashed var(--_muted);
+    background: none;
+  }
+  .queued {
+    margin: 8px 0;
+  }
+  .status {
+    display: flex;
+    align-items: center;
+    gap: 8px;
     color: var(--_muted);
-    font-size: 0.85em;
+    font-size: 0.9em;
   }
-  dd {
-    color: var(--_text);
-    font: 0.9em/1.5 var(--_mono);
+  .status:has(*) {
+    min-height: 40px;
+  }
+  .status .text {
+    flex: none;
+    font-size: 1em;
   }
 `;

@@ -49,3 +49,26 @@ export async function startDemo(sim, key = '') {
   await server.listen();
   return server.resolvedUrls.local[0];
 }
+
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+
+/** Waits until the run is over and all of it is drawn. */
+export const idle = (page) => page.locator('[role=log][aria-busy=false]').waitFor({ state: 'attached' });
+
+/** Gives the page's `chat`, made if need be, a new agent with a `refund` tool that notes its calls in `refunds`. */
+export async function mount(page, options = {}, properties = {}) {
+  await page.addScriptTag({ url: '/dist/embed.js' });
+  await page.evaluate(
+    async ([options, properties]) => {
+      if (deeptab.load) window.deeptab = await deeptab.load();
+      window.refunds = [];
+      const run = ({ id }) => refunds.push(id);
+      await start({ ...options, tools: [{ name: 'refund', description: 'Refunds.', input: { type: 'object' }, run }] });
+      window.chat ??= document.createElement('deeptab-chat');
+      Object.assign(chat, properties, { agent });
+      if (!chat.isConnected) document.body.append(chat);
+      await chat.updateComplete;
+    },
+    [options, properties],
+  );
+}
