@@ -49,6 +49,7 @@ async function longTasks([start, repeated, end]) {
   const page = await browser.newPage();
   await page.addInitScript(helpers);
   await page.goto(site.url);
+  await browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'] });
   const tasks = await page.evaluate(
     async ([baseURL, end]) => {
       const chat = document.querySelector('deeptab-chat');
@@ -58,6 +59,7 @@ async function longTasks([start, repeated, end]) {
       new PerformanceObserver((list) => tasks.push(...list.getEntries().map(({ duration }) => duration))).observe({
         type: 'longtask',
       });
+      performance.mark('sent');
       chat.send('Go');
       await drawn(end);
       await new Promise((resolve) => setTimeout(resolve, 200));
@@ -65,8 +67,14 @@ async function longTasks([start, repeated, end]) {
     },
     [sim.url, END],
   );
+  // Other programs stretch a task on the clock, but not the processor time that it takes.
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const sent = traceEvents.find(({ name }) => name === 'sent');
+  const own = traceEvents.filter(
+    ({ name, pid, tid, ts }) => name === 'RunTask' && pid === sent.pid && tid === sent.tid && ts > sent.ts,
+  );
   await page.close();
-  return tasks;
+  return { long: tasks.length, busiest: Math.max(...own.map(({ tdur = 0 }) => tdur / 1000)) };
 }
 
 async function openTimes() {
@@ -74,7 +82,9 @@ async function openTimes() {
   await page.addInitScript(helpers);
   await page.goto(site.url);
   const start = async (name) => {
-    const model = ({ messages }) => ({ text: `Reply after ${messages.length}, with **some** Markdown.` });
+    const model = ({ messages }) => ({
+      content: [{ type: 'text', text: `Reply after ${messages.length}, with **some** Markdown.` }],
+    });
     window.agent = (await deeptab.load()).createAgent({ name, model });
     await agent.warm();
   };
@@ -107,7 +117,7 @@ try {
     const runs = [];
     for (let round = 0; round < (Number(process.env.ROUNDS) || ROUNDS); round++) runs.push(await longTasks(shape));
     console.log(
-      `${name.padEnd(18)} long tasks by run: ${runs.map(({ length }) => length).join(' ')}; longest ${Math.max(0, ...runs.flat())} ms`,
+      `${name.padEnd(18)} long tasks by run: ${runs.map(({ long }) => long).join(' ')}; processor time of the longest task: ${runs.map(({ busiest }) => busiest.toFixed(0)).join(' ')} ms`,
     );
   }
   if (only !== 'stream') {
