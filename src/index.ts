@@ -2,12 +2,13 @@ export { createAgent } from './page/agent.js';
 export type { Agent, AgentFiles, AgentKey, AgentPreferences, Run, SendOptions, Thread } from './page/api.js';
 export type { ModelOptions } from './page/model.js';
 export type { Backend, Mount } from './page/mounts.js';
-export type { AgentOptions } from './page/options.js';
+export type { AgentOptions, McpServer } from './page/options.js';
 export type { Hooks, InterruptRule, NetworkOptions } from './page/rules.js';
 export type { Subagent } from './page/subagents.js';
 export type { Infer, Schema, StandardSchema } from './page/schema.js';
 export type { AgentSkills, SkillSource } from './page/skills.js';
 export { tool, type Tool, type ToolCallContext } from './page/tool.js';
+export type { AgentTools } from './page/tools-handle.js';
 export type { PageModelReply, Permission, ToolCall } from './protocol/config.js';
 export type { Block, Delta, JsonSchema, ModelRequest, ToolInput, Turn, Usage } from './protocol/content.js';
 export { AgentError, type ErrorCode, type Failure } from './protocol/errors.js';
@@ -29,3 +30,4 @@ export type {
   ThreadState,
   Todo,
 } from './protocol/thread.js';
+export type { McpState } from './protocol/tools.js';

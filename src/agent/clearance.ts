@@ -116,19 +116,21 @@ export async function clear(
     const guarded = reasonFor(session, await asking(input, interrupt === false));
     const reason =
       guarded ||
-      (interrupt === false && !tool.question ? undefined : tool.asks?.(input, session)) ||
+      (interrupt === false && !tool.question ? undefined : await tool.asks?.(input, session)) ||
       (interrupt && 'This site asks before each use of this tool.');
     if (!reason) return { input, approved: await asking(input, false) };
     approval = { callId, tool: name, input, reason, ...(parentCallId && { parentCallId }) };
     covers = guarded ? `${name}:${guarded}` : tool.question ? `question:${key}` : tool.covers?.(input);
   }
 
+  const decided = tool.preview && new AbortController();
+  tool.preview?.(approval.input, decided!.signal);
   const decision = await askUser(
     session,
     { key, approval, covers, check, fleeting: call.nested },
     signal,
     !tool.question,
-  );
+  ).finally(() => decided?.abort());
   switch (decision.type) {
     case 'reject':
       return { content: decision.message ? `${REJECTED} They said: ${decision.message}` : REJECTED, isError: true };

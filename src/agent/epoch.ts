@@ -11,12 +11,14 @@ interface Look extends Briefing {
   prints: Known[string];
 }
 
-function readTopics({ profile, signal }: Session): Promise<Look[]> {
-  const looks = profile.topics.map(async (topic): Promise<Look> => {
-    const briefing = await topic.read();
-    const prints = Object.entries(briefing.facts).map(([key, fact]): [string, string] => [key, fingerprint(fact)]);
-    return { ...briefing, name: topic.name, prints };
-  });
+function readTopics({ profile, signal }: Session, all = true): Promise<Look[]> {
+  const looks = profile.topics
+    .filter(({ live }) => all || live)
+    .map(async (topic): Promise<Look> => {
+      const briefing = await topic.read();
+      const prints = Object.entries(briefing.facts).map(([key, fact]): [string, string] => [key, fingerprint(fact)]);
+      return { ...briefing, name: topic.name, prints };
+    });
   return abortable(Promise.all(looks), signal);
 }
 
@@ -24,7 +26,7 @@ function readTopics({ profile, signal }: Session): Promise<Look[]> {
 export async function gatherNews(session: Session): Promise<{ news?: string; known?: Known }> {
   const items: string[] = [];
   const known: Known = {};
-  for (const look of await readTopics(session)) {
+  for (const look of await readTopics(session, session.journal.state.inbox.length > 0)) {
     const before = new Map(session.journal.state.known[look.name]);
     const added: string[] = [];
     const changed: string[] = [];
@@ -37,7 +39,7 @@ export async function gatherNews(session: Session): Promise<{ news?: string; kno
     items.push(look.announce({ added, changed, removed: [...before.keys()] }));
   }
   const news = items.filter(Boolean).join('\n\n');
-  return { known, news: news ? notice(news) : undefined };
+  return items.length ? { known, news: news ? notice(news) : undefined } : {};
 }
 
 /** Marks text as coming from the harness, not from the user. */

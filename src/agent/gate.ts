@@ -2,6 +2,7 @@ import { abortable, allFinished } from '../protocol/async.js';
 import { textBlock, textOf, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { messageOf } from '../protocol/errors.js';
+import { unwrapCall } from '../protocol/tools.js';
 import { launchTasks } from './background.js';
 import { clear, type Call } from './clearance.js';
 import { offload } from './offload.js';
@@ -17,14 +18,22 @@ type Result = Extract<Entry, { type: 'result' }>;
 const INTERRUPTED =
   'This call was interrupted, and its outcome is unknown: it may or may not have taken effect. Check before you repeat it.';
 
+const nameOf = ({ block }: OpenCall) => unwrapCall(block).name;
+
 /** Answers every open call. One with side effects runs alone, after those before it; the others run together. */
 export async function runCalls(session: Session): Promise<void> {
   const { calls } = session.journal.state;
   // However many calls a reply makes, their results together stay a bounded part of the window.
   const room = Math.floor(roomFor(session.profile.model, session.run.limits) * Math.min(1, 3 / calls.length));
+  const open = calls.filter(({ result }) => !result);
+  const { profile, signal } = session;
+  // After a reload, a call can be taken up before its server has answered.
+  const absent = open.map(nameOf).filter((name) => !profile.tools.has(name));
+  if (absent.length)
+    await abortable(Promise.all(absent.map(async (name) => (await profile.late())?.expect(name))), signal);
   let together: Promise<void>[] = [];
-  for (const call of calls.filter(({ result }) => !result)) {
-    if (session.profile.tools.get(call.block.name)?.kind === 'write') {
+  for (const call of open) {
+    if (profile.tools.get(nameOf(call))?.kind === 'write') {
       await allFinished(together);
       together = [];
       const id = publicId(session, call.block.id);
@@ -50,24 +59,28 @@ export function answer(
 ): void {
   const result = toResult(call.block.id, output);
   session.journal.add(result);
-  announce(session, call.block.name, result);
+  announce(session, nameOf(call), result);
 }
 
 /** The gate: validate, hook, approve, run, offload, store. It throws only when the run is aborted or paused, or the log fails. */
 async function settle(session: Session, call: OpenCall, room: number, onStart?: () => void): Promise<void> {
   const { journal, signal, profile, run } = session;
-  const { id, name, input } = call.block;
+  const { id } = call.block;
+  const { name, input } = unwrapCall(call.block);
   const tool = profile.tools.get(name);
   signal.throwIfAborted();
   session.emit({ type: 'tool_call', callId: publicId(session, id), tool: name, input });
-  if (call.started && tool?.kind !== 'resumable') return answer(session, call, { content: INTERRUPTED, isError: true });
+  if (call.started && tool?.kind !== 'resumable') {
+    const { ifUnloaded } = call.started;
+    return answer(session, call, { content: ifUnloaded ?? INTERRUPTED, isError: !ifUnloaded });
+  }
   if (!tool) return answer(session, call, { content: missing(session, name), isError: true });
 
   let stored: Result | undefined;
   const output = await pass(session, tool, { id, key: call.key, input }, signal, room, {
     async start() {
       onStart?.();
-      journal.add({ type: 'start', callId: id });
+      journal.add({ type: 'start', callId: id, ifUnloaded: tool.ifUnloaded });
       await journal.flush();
     },
     async store(output, write) {
@@ -84,7 +97,7 @@ async function settle(session: Session, call: OpenCall, room: number, onStart?: 
     journal.add(result);
   }
   if (tool.kind !== 'read') await journal.flush();
-  announce(session, call.block.name, result);
+  announce(session, name, result);
   launchTasks(session);
 }
 
@@ -171,9 +184,13 @@ async function passNested(session: Session, name: string, call: Call, signal: Ab
 }
 
 function missing({ journal, profile }: Session, name: string): string {
-  return journal.state.epoch?.tools.some((tool) => tool.name === name)
+  const declared = journal.state.epoch?.tools.map((tool) => tool.name) ?? [];
+  return declared.includes(name)
     ? `The tool ${name} is unavailable now. Go on without it.`
-    : `There is no tool named ${name}. Use one of: ${[...profile.tools.keys()].slice(0, 60).join(', ')}.`;
+    : `There is no tool named ${name}. It is misspelt, or unavailable now. Use one of: ${declared
+        .filter((other) => profile.tools.has(other))
+        .slice(0, 60)
+        .join(', ')}.`;
 }
 
 /** The service takes no blank text, and only text in an error. */

@@ -46,11 +46,10 @@ export async function runLoop(session: Session, end: (ending: Ending) => void): 
         return end(limit);
       }
 
-      // News waits for the next message, so that a step between tool calls reads nothing.
-      const news = fits && state.inbox.length ? await gatherNews(session) : {};
+      const news = fits && (state.calls.length || state.inbox.length) ? await gatherNews(session) : {};
       if (state.waiting.length && !session.depth) session.emit({ type: 'delivered' });
       if (state.calls.length || state.inbox.length) journal.add({ type: 'turn', ...news });
-      if (!fits) await startEpoch(session, state.messages);
+      if (!fits || (news.news && !epochFits(session))) await startEpoch(session, state.messages);
       fits = true;
 
       const stepping = stepWithRoom(session);

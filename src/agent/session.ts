@@ -12,6 +12,16 @@ import type { Journal } from './journal.js';
 import type { Tool, ToolOutput } from './tool.js';
 import type { Topic } from './topic.js';
 
+/** The tools that come and go, as one agent has them. */
+export interface LateTools {
+  /** The definitions of those that match. */
+  search(query: string): Promise<string>;
+  /** The definitions of those that a skill's `include_tools` names. */
+  include(names: string): Promise<string>;
+  /** Waits a while for the server that may yet bring a tool of this name. */
+  expect(name: string): Promise<unknown>;
+}
+
 /** What an agent is. The main agent has one, and so has each kind of subagent. */
 export interface Profile {
   /** The site's part of the configuration. When it changes, threads start a new epoch. */
@@ -19,7 +29,10 @@ export interface Profile {
   model: Model;
   /** The system prompt, before the topics. */
   prompt: string;
+  /** Its tools as they are now. */
   tools: Map<string, Tool>;
+  /** Gives nothing while the site has had no tool that comes and goes. */
+  late: () => Promise<LateTools | undefined>;
   /** The tools that the site declared. When the epoch lacks one as it is now, the configuration has changed. */
   declared: string[];
   topics: Topic[];

@@ -20,7 +20,7 @@ export interface OpenCall {
   block: CallBlock;
   /** Its id with the number of its reply, since a model may use an id again in a later epoch. */
   key: string;
-  started?: boolean;
+  started?: { ifUnloaded?: string };
   result?: ResultBlock;
 }
 
@@ -151,7 +151,7 @@ export function apply(state: State, entry: Entry, seq: number): void {
       break;
     }
     case 'start':
-      openCall(state, entry.callId).started = true;
+      openCall(state, entry.callId).started = entry;
       break;
     case 'result': {
       const { callId, content, isError } = entry;

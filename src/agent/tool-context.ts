@@ -1,6 +1,7 @@
 import { guard, type Access } from '../fs/permissions.js';
 import { abortable } from '../protocol/async.js';
 import { fingerprint } from '../protocol/text.js';
+import { unwrapCall } from '../protocol/tools.js';
 import type { Alongside } from '../store/database.js';
 import { askUser, modeOf, reasonFor, type Call } from './clearance.js';
 import { publicId, type Session } from './session.js';
@@ -85,7 +86,8 @@ export function openContext({ session, tool, call, approved, signal, room, store
       delegating > 0 || run.approvals.raised().some((approval) => approval.callId.startsWith(`${callId}/`)),
     output: (delta) => session.emit({ type: 'tool_output', callId, delta }),
 
-    async callTool(name, input) {
+    async callTool(called, given) {
+      const { name, input } = unwrapCall({ name: called, input: given });
       over.signal.throwIfAborted();
       if (name === tool.spec.name) return { text: `${name} cannot call itself.`, isError: true };
       const nested = { id: `${call.id}/${++children}`, key: `${call.key}/${children}`, input, nested: true };

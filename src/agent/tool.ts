@@ -56,7 +56,11 @@ export interface Tool<Input = ToolInput> {
   /** Replaces validation against the schema. Returns what is wrong. */
   check?(input: ToolInput): Promise<string | undefined>;
   /** Why the user is asked first by default, if they are. `interruptOn` overrides it. */
-  asks?(input: Input, session: Session): string | undefined;
+  asks?(input: Input, session: Session): string | undefined | Promise<string>;
+  /** Shows the user what the call would act on. `decided` aborts when its approval no longer waits. */
+  preview?(input: Input, decided: AbortSignal): void;
+  /** The call may unload the page. This is stored before it starts, and is its result if that happens. */
+  ifUnloaded?: string;
   /** What approving the call with `always` covers, if not the whole tool. */
   covers?(input: Input): string;
   /** The call is itself a question to the user, so nothing waives the asking. */

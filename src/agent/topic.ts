@@ -23,5 +23,7 @@ export interface Briefing {
  */
 export interface Topic {
   name: string;
+  /** It is cheap to read, so its news also goes with tool results and does not wait for a message. */
+  live?: true;
   read(): Promise<Briefing>;
 }

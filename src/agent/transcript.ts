@@ -2,6 +2,7 @@ import { textOf, type Content } from '../protocol/content.js';
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { CallResult, Message, Part } from '../protocol/thread.js';
+import { unwrapCall } from '../protocol/tools.js';
 import type { Database } from '../store/database.js';
 import { readEntries, readRecord } from '../store/logs.js';
 
@@ -34,9 +35,8 @@ export function toMessage(entry: Entry, seq: number, prefix = '', results?: Resu
     if (block.type === 'thinking' && block.thinking) return [{ type: 'thinking', text: block.thinking }];
     if (block.type !== 'tool_use') return [];
     const result = results?.get(block.id);
-    return [
-      { type: 'tool', callId: prefix + block.id, tool: block.name, input: block.input, ...(result && { result }) },
-    ];
+    const { name, input } = unwrapCall(block);
+    return [{ type: 'tool', callId: prefix + block.id, tool: name, input, ...(result && { result }) }];
   });
   return { id, role: 'assistant', text: textOf(entry.content, ''), parts };
 }

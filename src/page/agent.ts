@@ -7,6 +7,7 @@ import { Hub } from './hub.js';
 import { toConfig, type AgentOptions } from './options.js';
 import { skillsHandle } from './skill-handle.js';
 import { threadHandle } from './thread.js';
+import { toolsHandle } from './tools-handle.js';
 import { keyHandle, preferencesHandle } from './visitor.js';
 
 /** Makes an agent. It returns at once, or throws `invalid_options`; the worker starts on first use. */
@@ -16,7 +17,9 @@ export function createAgent(options: AgentOptions = {}): Agent {
   const skillChanges = new EventTarget();
   const onSkills = async () => skillChanges.dispatchEvent(new Event('change'));
   const hub = new Hub();
-  const connection = new Connection(config.assets, () => reading.then(() => ({ ...config, onSkills })), hub);
+  const configure = () => reading.then(async () => ({ ...config, onSkills, ...(await tools.starting()) }));
+  const connection: Connection = new Connection(config.assets, configure, hub);
+  const tools = toolsHandle(connection, config.tools, options);
 
   return {
     thread: (id = randomId()) => threadHandle(connection, hub, id),
@@ -24,6 +27,7 @@ export function createAgent(options: AgentOptions = {}): Agent {
     subscribe: (listener) => hub.subscribe(undefined, listener),
     skills: skillsHandle(connection, skillChanges, config.limits),
     files: filesHandle(connection),
+    tools: tools.handle,
     preferences: preferencesHandle(connection),
     key: keyHandle(connection),
     onChange(listener) {
@@ -34,6 +38,6 @@ export function createAgent(options: AgentOptions = {}): Agent {
     import: (zip) => connection.call((api) => api.backup.import(zip), false),
     clear: () => connection.clear(async () => (await import('./erase.js')).erase(partitionOf(config))),
     warm: () => connection.call(async () => {}),
-    close: () => connection.close(),
+    close: () => (tools.close(), connection.close()),
   };
 }

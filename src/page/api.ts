@@ -4,6 +4,7 @@ import type { KeyStatus } from '../protocol/rpc.js';
 import type { Decision, Message, MessagePage, RunResult, ThreadInfo, ThreadState } from '../protocol/thread.js';
 import type { Infer, Schema } from './schema.js';
 import type { AgentSkills } from './skills.js';
+import type { AgentTools } from './tools-handle.js';
 
 /** An agent with its threads, skills and files. Its worker starts on first use. */
 export interface Agent {
@@ -14,6 +15,7 @@ export interface Agent {
   /** Calls `listener` with the events of every run of this agent. Returns a function that unsubscribes. */
   subscribe(listener: (event: AgentEvent, threadId: string) => void): () => void;
   readonly skills: AgentSkills;
+  readonly tools: AgentTools;
   readonly files: AgentFiles;
   readonly preferences: AgentPreferences;
   readonly key: AgentKey;

@@ -1,6 +1,7 @@
 import type { Config, Permission } from '../protocol/config.js';
 import { DEFAULT_LIMITS, type Limits } from '../protocol/limits.js';
 import type { SkillInput } from '../protocol/skills.js';
+import type { McpConfig } from '../protocol/tools.js';
 import { absolute, invalid, onlyKeys } from './invalid.js';
 import { toModel, type ModelOptions } from './model.js';
 import { toMount, type Mount } from './mounts.js';
@@ -19,6 +20,16 @@ import type { SkillSource } from './skills.js';
 import { toSubagent, type Subagent } from './subagents.js';
 import { toSiteTools, type Tool } from './tool.js';
 
+/** An MCP server that speaks Streamable HTTP and allows this origin by CORS. */
+export interface McpServer {
+  url: string | URL;
+  /** A bearer token, or a function that is asked for one before each request. `refresh` says that the last was refused. */
+  token?: string | ((request: { refresh: boolean }) => string | undefined | Promise<string | undefined>);
+  headers?: Record<string, string>;
+  /** How long a call may go with no answer and no progress. Default: 120. */
+  timeoutSeconds?: number;
+}
+
 /** The options of `createAgent`. */
 export interface AgentOptions {
   /** The storage namespace. Default: `default`. */
@@ -35,6 +46,12 @@ export interface AgentOptions {
   /** Paths and URLs of files that are always in context, besides `/memories/AGENTS.md`. */
   memory?: (string | URL)[];
   tools?: Tool[];
+  /** MCP servers by name. A server's tools are named `mcp__<name>__<tool>`. */
+  mcp?: Record<string, McpServer>;
+  /** `true` lets the agent read this page and, with approval, act on it. `'read'` lets it only read. */
+  page?: boolean | 'read';
+  /** `false` leaves out the tools that the page registers with WebMCP. */
+  webmcp?: boolean;
   /** The names of the built-in tools to offer. Default: all. */
   builtins?: string[];
   /** Which calls wait for the user, by tool name. */
@@ -57,17 +74,24 @@ export interface AgentOptions {
 }
 
 const OPTIONS =
-  'name user model systemPrompt skills pinnedSkills memory tools builtins interruptOn permissions network sandbox subagents mounts hooks context limits assets';
-const BUILTINS =
-  'write_todos ls read_file write_file edit_file delete glob grep execute eval ask_user fetch_url activate_skill search_skills task manage_task';
+  'name user model systemPrompt skills pinnedSkills memory tools mcp page webmcp builtins interruptOn permissions network sandbox subagents mounts hooks context limits assets';
+/** The names of the built-in tools. */
+export const BUILTINS =
+  'write_todos ls read_file write_file edit_file delete glob grep execute eval ask_user fetch_url activate_skill search_skills task manage_task search_tools call_tool'.split(
+    ' ',
+  );
+
+/** The part of the configuration that the options alone decide. */
+type Settings = Omit<Config, 'onSkills' | 'pageTools'>;
 
 /** Checks the options and fills in the defaults. Throws `invalid_options`. The skills are in it once `reading` resolves. */
-export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkills'>; reading: Promise<unknown> } {
+export function toConfig(options: AgentOptions): { config: Settings; reading: Promise<unknown> } {
   onlyKeys(options, 'createAgent', OPTIONS);
   for (const key of ['skills', 'pinnedSkills', 'memory', 'tools', 'builtins', 'subagents', 'permissions'] as const) {
     if (!Array.isArray(options[key] ?? [])) throw invalid(`${key} must be an array.`);
   }
-  const { model = {}, context } = options;
+  const { model = {}, context, page } = options;
+  if (page && page !== true && page !== 'read') throw invalid('page must be true, false or "read".');
   const limits = toLimits(options.limits);
   const reads: Promise<unknown>[] = [];
   const resolve = (sources: SkillSource[]) => {
@@ -76,7 +100,7 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
     return inputs;
   };
 
-  const config: Omit<Config, 'onSkills'> = {
+  const config: Settings = {
     name: options.name ?? 'default',
     user: toUser(options.user),
     origin: globalThis.location?.origin,
@@ -89,6 +113,7 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
       path: typeof source === 'string' && !/^(https?:)?\/\//i.test(source) ? source : undefined,
     })),
     tools: toSiteTools(options.tools ?? []),
+    mcp: Object.fromEntries(Object.entries(options.mcp ?? {}).map(toMcp)),
     builtins: options.builtins,
     subagents: (options.subagents ?? []).map((subagent) => toSubagent(subagent, model, resolve)),
     interruptOn: Object.fromEntries(
@@ -109,13 +134,19 @@ export function toConfig(options: AgentOptions): { config: Omit<Config, 'onSkill
     skills: resolve(options.skills ?? []),
   };
   const tools = [config.tools, ...config.subagents.map(({ ownTools = [] }) => ownTools)].flat();
-  const known = [...BUILTINS.split(' '), ...tools.map(({ spec }) => spec.name)];
+  const known = [...BUILTINS, ...tools.map(({ spec }) => spec.name)];
   // Not an error: a site may keep a rule for a tool that this page lacks.
   for (const name of [...Object.keys(config.interruptOn), ...(config.builtins ?? [])]) {
-    if (!known.includes(name))
+    if (!known.includes(name) && !/^(mcp_|page)_/.test(name))
       console.warn(`deeptab: interruptOn or builtins names ${name}, but the tools are: ${known.join(' ')}`);
   }
   return { config, reading: Promise.all(reads) };
+}
+
+function toMcp([name, server]: [string, McpServer]): [string, McpConfig] {
+  if (!server?.url) throw invalid(`mcp.${name} needs a url.`);
+  onlyKeys(server, `mcp.${name}`, 'url token headers timeoutSeconds');
+  return [name, { ...server, url: absolute(server.url, `mcp.${name}.url`) } as McpConfig];
 }
 
 /** Every object would become the same "[object Object]", and so share its storage. */

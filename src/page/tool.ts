@@ -43,6 +43,7 @@ function toSiteTool(tool: Tool): SiteTool {
   const refuse = (fault: string) => invalid(`The tool ${JSON.stringify(name)} ${fault}.`);
   if (typeof name !== 'string' || !/^[\w-]{1,128}$/.test(name))
     throw refuse('needs a name of 1 to 128 letters, digits, _ and -');
+  if (name === 'call_tool') throw refuse('cannot be replaced');
   if (typeof description !== 'string' || typeof tool.run !== 'function')
     throw refuse('needs a description and a run function');
   const misplaced = Object.keys(tool).find((key) => /^(input_?schema|parameters|schema)$/i.test(key));

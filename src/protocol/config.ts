@@ -2,6 +2,7 @@ import type { Block, Content, Delta, JsonSchema, ModelRequest, ToolInput, ToolSp
 import type { Limits } from './limits.js';
 import type { NetworkConfig, SandboxConfig } from './sandbox.js';
 import type { MemorySource, SkillInput } from './skills.js';
+import type { McpConfig, PageTools } from './tools.js';
 
 /** What a call from the worker to the page can have besides its input. */
 export interface PageCall {
@@ -39,7 +40,14 @@ export interface SiteTool {
   readOnly: boolean;
   /** A Standard Schema's verdict, in place of the JSON Schema's: what is wrong, or undefined. */
   check?: PageFunction<unknown, string | undefined>;
-  run: PageFunction<{ input: ToolInput; callId: string }, Content>;
+  /** Says what a call would do, as the reason of its approval. */
+  describe?: PageFunction<ToolInput, string>;
+  /** Shows the user what a call would act on, until it is aborted. */
+  preview?: PageFunction<ToolInput, void>;
+  /** The result of a call during which the page unloads, for a tool that may cause that. */
+  ifUnloaded?: string;
+  /** Gives nothing once the tool has been removed. */
+  run: PageFunction<{ input: ToolInput; callId: string }, Content | undefined>;
 }
 
 /** A rule for the agent's access to files. The first that matches decides. */
@@ -101,6 +109,8 @@ export interface Config {
   onSkills: PageFunction<void, unknown>;
   memory: MemorySource[];
   tools: SiteTool[];
+  pageTools: PageTools;
+  mcp: Record<string, McpConfig>;
   builtins?: string[];
   subagents: SubagentConfig[];
   interruptOn: Record<string, boolean | PageFunction<ToolInput, boolean>>;

@@ -132,7 +132,11 @@ export type Entry =
       decision: Decision;
       /** What `always` or a rejection covers. */ covers?: string;
     }
-  | /** A call with side effects is about to run. */ { type: 'start'; callId: string }
+  | /** A call with side effects is about to run. */ {
+      type: 'start';
+      callId: string;
+      /** Its result, should the page unload first. */ ifUnloaded?: string;
+    }
   | { type: 'result'; callId: string; content: Content; isError: boolean; effects?: Effects }
   | /** A command changed what the next one starts with. */ { type: 'shell'; shell: ShellState }
   | /** Takes up a run that had ended. */ { type: 'resume' }

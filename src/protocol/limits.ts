@@ -38,6 +38,8 @@ export const DEFAULT_LIMITS = {
   dropBytes: 1024 * MB,
   /** Characters of the skill catalog. The skills past it are found with `search_skills`. */
   catalogChars: 26_000,
+  /** Characters of added, MCP and WebMCP tools that are declared. The others are found with `search_tools`. */
+  toolChars: 16_000,
   /** Characters of a memory file that are kept in context. */
   memoryChars: 40_000,
 };

@@ -5,6 +5,7 @@ import type { AgentChange, AgentEvent } from './events.js';
 import type { Bytes, FileData, FileInfo, GrepMatch, GrepOptions } from './files.js';
 import type { Diagnostic, Skill, SkillInput, SkillInstall, SkillProgress } from './skills.js';
 import type { Decision, Message, MessagePage, RunResult, ThreadInfo, ThreadState } from './thread.js';
+import type { ToolsApi } from './tools.js';
 
 /** The package's version, put in by the build. */
 declare const DEEPTAB_VERSION: string;
@@ -97,6 +98,7 @@ export interface Services {
   threads: ThreadsApi;
   files: FilesApi;
   skills: SkillsApi;
+  tools: ToolsApi;
   /** The values are JSON. */
   preferences: { get(key: string): Promise<string | undefined>; set(key: string, json?: string): Promise<void> };
   key: { status(): Promise<KeyStatus>; set(key: string | undefined, keep: boolean): Promise<void> };

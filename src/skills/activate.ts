@@ -86,6 +86,8 @@ export function openActivation(library: Library, contents: Contents) {
       listed.length &&
         `Its files, to read when needed:\n${listed.join('\n')}${more ? `\n(${more} more: use glob)` : ''}`,
       meta.compatibility && `It states this compatibility: ${escapeMarkup(meta.compatibility)}`,
+      meta.metadata.include_tools &&
+        `It uses these tools, which search_tools describes if you lack them: ${escapeMarkup(head(meta.metadata.include_tools, 2000))}`,
       `Here: ${library.setup.canExecute() ? WITH_SCRIPTS : WITHOUT_SCRIPTS}`,
       /(?:^|\s)!`/.test(body) &&
         'Commands written as !`command` were not run. Run one yourself if you need its output.',

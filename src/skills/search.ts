@@ -1,6 +1,5 @@
 import MiniSearch from 'minisearch';
 import { head } from '../protocol/text.js';
-import type { Entry } from './entry.js';
 
 /** Scripts that put no space between words, or join particles to them. */
 const DENSE = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
@@ -23,7 +22,9 @@ function tokenize(text: string): string[] {
 }
 
 /** Indexes names and descriptions. The function that it returns gives the matches, best first. */
-export function indexSkills(entries: Entry[]): (query: string) => Entry[] {
+export function indexEntries<Entry extends { meta: { name: string; description: string } }>(
+  entries: Entry[],
+): (query: string) => Entry[] {
   const index = new MiniSearch({
     fields: ['name', 'description'],
     tokenize,

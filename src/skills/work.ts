@@ -49,8 +49,8 @@ export function openWork(library: Library): Work {
     },
 
     async search(query, only) {
-      const [{ indexSkills }] = await Promise.all([library.setup.load.search(), library.settle()]);
-      if (index?.of !== library.layered()) index = { of: library.layered(), find: indexSkills(offered(library)) };
+      const [{ indexEntries }] = await Promise.all([library.setup.load.search(), library.settle()]);
+      if (index?.of !== library.layered()) index = { of: library.layered(), find: indexEntries(offered(library)) };
       return index
         .find(query)
         .filter(({ meta }) => only?.(meta.name) ?? true)

@@ -47,6 +47,13 @@ function forked({ tools }: Profile, { meta, text, use, outside }: Activation, id
   return { content: 'A subagent carries out this skill. Its answer follows.', taskStarted, outside };
 }
 
+/** Adds the definitions of the tools that the skill names. */
+async function withTools<Some extends Activation>({ late }: Profile, activation: Some): Promise<Some> {
+  const names = activation.meta.metadata.include_tools;
+  const tools = names && (await (await late())?.include(names));
+  return tools ? { ...activation, text: `${activation.text}\n\n${tools}` } : activation;
+}
+
 export function skillTools(library: Library): Tool[] {
   return [
     defineTool<{ name: string }>({
@@ -54,7 +61,10 @@ export function skillTools(library: Library): Tool[] {
       kind: 'read',
       accesses: ({ name }) => [reading(name)],
       async run({ name }, { session, files, id, key }) {
-        const activation = await (await library.work()).activate(name, reachOf(session.profile));
+        const activation = await withTools(
+          session.profile,
+          await (await library.work()).activate(name, reachOf(session.profile)),
+        );
         const { text, use, pinned, outside } = activation;
         // A loosely spelled name must not get past a rule that asks first.
         if (use.name !== name) await files.read(reading(use.name).path);
@@ -86,8 +96,9 @@ export async function expandSkillCommand(
   profile: Profile,
   message: string,
 ): Promise<({ content: string } & Effects) | undefined> {
-  const activation = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message, reachOf(profile)));
-  if (!activation) return undefined;
+  const found = /^\s*\/\S/.test(message) && (await (await library.work()).expand(message, reachOf(profile)));
+  if (!found) return undefined;
+  const activation = await withTools(profile, found);
   const { text, use, pinned, outside, args } = activation;
   profile.warm?.(text);
   if (pinned && !args) return { content: ACTIVE, skill: use };

@@ -2,6 +2,7 @@ import { dateTopic, SUBAGENT_ROLE, systemPrompt } from '../agent/prompt.js';
 import type { Profile, Session } from '../agent/session.js';
 import { runSubagent, type Kind } from '../agent/subagent.js';
 import type { Tool } from '../agent/tool.js';
+import type { Briefing, Topic } from '../agent/topic.js';
 import { compilePolicy, narrow, type Policy } from '../fs/permissions.js';
 import type { CompileRegex } from '../fs/search.js';
 import type { Model } from '../model/model.js';
@@ -13,6 +14,7 @@ import { askUser } from '../tools/ask-user.js';
 import { fetchUrl } from '../tools/fetch-url.js';
 import { globFiles, grepFiles, ls } from '../tools/find-files.js';
 import { memoryTopic } from '../tools/memory.js';
+import { callTool, searchTools } from '../tools/more-tools.js';
 import { readFile } from '../tools/read-file.js';
 import { siteTool } from '../tools/site.js';
 import { skillsTopic, skillTools } from '../tools/skills.js';
@@ -23,13 +25,21 @@ import type { Storage } from './files.js';
 import type { Load } from './load.js';
 import { sandboxOf } from './sandbox.js';
 import type { Skills } from './skills.js';
+import type { LazyToolbox } from './toolbox.js';
 
 const GENERAL: SubagentConfig = { name: 'general-purpose', description: 'The default. Has your tools and skills.' };
+
+const NO_LATE_TOOLS: Briefing = {
+  facts: {},
+  introduce: () => '',
+  announce: () => 'The tools that the page had added are unavailable now.',
+};
 
 export interface Parts {
   config: Config;
   storage: Storage;
   load: Load;
+  toolbox: LazyToolbox;
   compile: CompileRegex;
   localFolders: string[];
   modelOf: (config: ModelConfig) => Model;
@@ -44,6 +54,8 @@ interface Traits {
   policy: Policy;
   siteTools: Tool[];
   hasBuiltin: (name: string) => boolean;
+  /** Whether a tool that the site adds or a server brings is for this agent. */
+  inherits: (name: string) => boolean;
   skills: Skills;
   skillNames?: string[];
   scratch: string;
@@ -51,7 +63,16 @@ interface Traits {
 }
 
 /** The main agent's profile. Each subagent's is made from its parent's, which it can only narrow. */
-export function mainProfile({ config, storage, load, compile, localFolders, modelOf, skillsOf }: Parts): Profile {
+export function mainProfile({
+  config,
+  storage,
+  load,
+  toolbox,
+  compile,
+  localFolders,
+  modelOf,
+  skillsOf,
+}: Parts): Profile {
   const kinds = [...new Map([GENERAL, ...config.subagents].map((kind) => [kind.name, kind])).values()];
   const sandbox = sandboxOf(config, storage, load);
   const shared = [
@@ -66,6 +87,8 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     ...sandbox.tools,
     askUser,
     fetchUrl(config.network, () => load('web-page')),
+    searchTools,
+    callTool,
   ];
   const delegation = [taskTool(kinds), manageTask];
 
@@ -80,6 +103,10 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     const read = async (path: string) =>
       (policy({ operation: 'read', path }) ?? 'allow') === 'allow' ? storage.tree().read(path) : undefined;
     const memory = memoryTopic({ ...config, has, load, files: { read }, cache: storage.volume('fetched') });
+    const fixed = { tools, declared: siteTools.map(({ spec }) => spec.name), inherits: traits.inherits };
+    const now = () => toolbox.box?.view(fixed);
+    const late = async () => (await toolbox.ready(), now());
+    const lateTopic: Topic = { name: 'tools', live: true, read: async () => (await late())?.brief() ?? NO_LATE_TOOLS };
     const children = new Map<SubagentConfig, Profile>();
 
     function kindOf({ run }: Session, { agent, skill }: Task): Kind {
@@ -97,9 +124,14 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
       ),
       model,
       prompt: systemPrompt(role, has),
-      tools,
-      declared: siteTools.map(({ spec }) => spec.name),
-      topics: [skillsTopic(skills.library, has, { policy, skills: skillNames }), memory, dateTopic],
+      get tools() {
+        return (now() ?? fixed).tools;
+      },
+      get declared() {
+        return (now() ?? fixed).declared;
+      },
+      late,
+      topics: [skillsTopic(skills.library, has, { policy, skills: skillNames }), lateTopic, memory, dateTopic],
       policy,
       scratch: traits.scratch,
       skills: skillNames,
@@ -133,6 +165,7 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
       hasBuiltin: (name) =>
         parent.hasBuiltin(name) &&
         (named(name) || (name === 'activate_skill' && !!(kind.skillNames?.length ?? kind.skillSources))),
+      inherits: (name) => parent.inherits(name) && !!inherited(name),
       skills: kind.skillSources ? skillsOf(kind) : parent.skills,
       skillNames,
       depth: parent.depth + 1,
@@ -144,7 +177,10 @@ export function mainProfile({ config, storage, load, compile, localFolders, mode
     model: modelOf(config.model),
     policy: compilePolicy(config.permissions, localFolders),
     siteTools: config.tools.map(siteTool),
-    hasBuiltin: (name) => config.builtins?.includes(name) ?? true,
+    // A server can have more tools than a prompt holds.
+    hasBuiltin: (name) =>
+      (config.builtins?.includes(name) ?? true) || (/_tools?$/.test(name) && Object.keys(config.mcp).length > 0),
+    inherits: () => true,
     skills: skillsOf(),
     scratch: '/tmp',
     depth: 0,

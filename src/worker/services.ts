@@ -14,6 +14,7 @@ import { notify, publish, shareWith } from './page-link.js';
 import { mainProfile } from './profiles.js';
 import { openSkills, skillsApi, type Skills } from './skills.js';
 import { threadsApi } from './threads.js';
+import { lazyToolbox } from './toolbox.js';
 import { openKey, preferencesApi } from './visitor.js';
 
 /** Opens storage and wires the parts together. */
@@ -41,7 +42,8 @@ export async function startServices(config: Config, ownKey?: string): Promise<Se
   const { library, mount } = skillsOf();
   storage.mounted['/skills'] = mount;
   const key = await openKey(storage, config.model, ownKey);
-  const profile = mainProfile({ config, storage, load, compile, localFolders, modelOf, skillsOf });
+  const toolbox = lazyToolbox(config, load);
+  const profile = mainProfile({ toolbox, config, storage, load, compile, localFolders, modelOf, skillsOf });
 
   const surroundings = (threadId: string) => ({
     threadId,
@@ -68,6 +70,7 @@ export async function startServices(config: Config, ownKey?: string): Promise<Se
 
   return {
     skills: skillsApi(library),
+    tools: toolbox.api,
     files: filesApi(storage, compile),
     threads: threadsApi(threads, { ...place, config, storage, load, expand }),
     preferences: preferencesApi(storage),
