@@ -116,12 +116,16 @@ describe('an approval', () => {
     expect(last(sim)).toMatch(/Too much.*Frozen/);
   });
 
-  test('with always covers one place, not every guarded one', async ({ page, sim }) => {
+  test('with always covers one rule, not every one', async ({ page, sim }) => {
     const write = (file_path) => call('write_file', { file_path, content: 'x' });
     sim.reply(write('drafts/a'), write('drafts/b'), write('orders/a'), 'Done.');
     const asked = await page.evaluate(async () => {
       await till({
-        permissions: [{ operations: ['write'], paths: ['/workspace/drafts', '/workspace/orders'], mode: 'ask' }],
+        permissions: ['drafts', 'orders'].map((name) => ({
+          operations: ['write'],
+          paths: [`/workspace/${name}`],
+          mode: 'ask',
+        })),
       });
       const { events } = await answering(thread.send('Go'), { type: 'approve', always: true });
       return events.flatMap(({ type, input }) => (type === 'approval' ? input.file_path : []));
@@ -182,7 +186,7 @@ test('file tools say where an encoding may hide a match, and refuse what cannot 
   ]);
   expect(results).toMatchObject([
     { text: expect.stringMatching(/Not UTF-8.*old\.csv/) },
-    { text: '/workspace/src/a.ts' },
+    { text: '/workspace/src/a.ts:1: needle' },
     { isError: true },
     { isError: true },
   ]);
