@@ -14,7 +14,7 @@ const calling = (id, name = 'ls') => ({
   tool_calls: [{ id, type: 'function', function: { name, arguments: '{}' } }],
 });
 const answer = (tool_call_id, content = 'ok') => ({ role: 'tool', tool_call_id, content });
-const image = { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } };
+const image = { type: 'image_url', image_url: { url: 'data:image/png;base64,bm90IGFuIGltYWdl' } };
 const tool = (fields) => ({ tools: [{ type: 'function', function: { name: 'ls', ...fields } }] });
 
 test('the official client gathers a stream of interleaved calls into the reply that is not streamed', async () => {
