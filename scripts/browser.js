@@ -1,11 +1,20 @@
 // Installs Chromium for the tests where none is found: the system's package if we may, else Playwright's download.
+// With --firefox it installs Debian's Firefox too.
 import { spawnSync } from 'node:child_process';
-import { findChromium, onPath } from './find-browser.js';
+import { findChromium, findFirefox, onPath } from './find-browser.js';
 
 const run = (command) => spawnSync(command, { shell: true, stdio: 'inherit' });
 
-if (!findChromium() && onPath('apt-get') && process.getuid?.() === 0) {
-  run('apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium');
+const needsFirefox = process.argv.includes('--firefox');
+const missing = [!findChromium() && 'chromium', needsFirefox && !findFirefox() && 'firefox-esr'].filter(Boolean);
+
+if (missing.length && onPath('apt-get') && process.getuid?.() === 0) {
+  const install = `apt-get install -y -qq --no-install-recommends ${missing.join(' ')}`;
+  run(`apt-get update -qq && DEBIAN_FRONTEND=noninteractive ${install}`);
+}
+if (needsFirefox && !findFirefox()) {
+  console.error('No Firefox was found, and none could be installed. Install firefox-esr, or set FIREFOX to its path.');
+  process.exit(1);
 }
 if (!findChromium()) run('npx playwright install chromium');
 if (!findChromium()) {

@@ -18,3 +18,8 @@ export function findChromium() {
     chromium.executablePath(),
   ].find((path) => path && existsSync(path));
 }
+
+/** A Firefox for the tests: `FIREFOX`, or Debian's on the PATH. */
+export function findFirefox() {
+  return [process.env.FIREFOX, onPath('firefox-esr')].find((path) => path && existsSync(path));
+}

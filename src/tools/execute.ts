@@ -4,7 +4,8 @@ import type { Sandbox } from '../sandbox/sandbox.js';
 /** Whether a skill's `allowed-tools` covers a command. A pattern covers one plain command, never what the shell would add to it. */
 export function isAllowed(allowedTools: string[], command: string): boolean {
   const line = command.trim();
-  const isPlain = /^(?:[^'"\\;&|<>()`$\n\r]|'[^']*'|"[^"\\`$]*")*$/.test(line) && !/\.['"]*\./.test(line);
+  const isPlain =
+    /^(?:[^'"\\;&|<>(){}`$\n\r]|'[^']*'|"[^"\\`$]*")*$/.test(line) && !/\.['"]*\.|\/['"]*\.['"]*[*?[]/.test(line);
   return allowedTools.some((entry) => {
     const [, tool, pattern = '*'] = /^(Bash|execute)(?:\((.*)\))?$/.exec(entry) ?? [];
     const source = pattern.replace(/[: ]\*$|\*|[^\w ]/g, (part) =>

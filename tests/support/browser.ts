@@ -1,6 +1,6 @@
-import { chromium } from 'playwright';
+import { chromium, firefox } from 'playwright';
 import { test as base, expect } from 'vitest';
-import { findChromium } from '../../scripts/find-browser.js';
+import { findChromium, findFirefox } from '../../scripts/find-browser.js';
 import { startSimulator, toolResults } from '../../src/testing/index.js';
 import { startSite } from './site.js';
 
@@ -14,6 +14,16 @@ export const CHROMIUM = {
   ],
 };
 
+/** Debian's own Firefox, driven over WebDriver BiDi. No name resolves in it either. */
+const FIREFOX = {
+  channel: 'moz-firefox',
+  executablePath: findFirefox(),
+  firefoxUserPrefs: { 'network.dns.disabled': true },
+};
+
+/** Whether this is the run of `vitest.config.ts`'s project `firefox`. */
+export const IN_FIREFOX = process.env.TEST_BROWSER === 'firefox';
+
 /**
  * Runs in every page before its own scripts.
  * `await start(options)` loads the built package as `deeptab` and makes `agent`, on the simulator.
@@ -24,9 +34,8 @@ export function helpers(baseURL) {
   const plain = ({ name, code, message }) => ({ name, code, message });
   window.start = async (options = {}) => {
     // A script element, because Vitest would rewrite an import() here.
-    const script = Object.assign(document.createElement('script'), { type: 'module', src: '/load.js' });
-    if (!window.deeptab)
-      await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+    const script = (more) => Object.assign(document.createElement('script'), { type: 'module', src: '/load.js' }, more);
+    if (!window.deeptab) await new Promise((onload, onerror) => document.head.append(script({ onload, onerror })));
     window.agent = deeptab.createAgent({ ...options, model: { baseURL, ...options.model } });
   };
   window.failure = (promise) => promise.then(() => 'no failure', plain);
@@ -54,7 +63,7 @@ export const test = base.extend({
   browser: [
     // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const browser = await chromium.launch(CHROMIUM);
+      const browser = await (IN_FIREFOX ? firefox.launch(FIREFOX) : chromium.launch(CHROMIUM));
       await use(browser);
       await browser.close();
     },

@@ -17,9 +17,17 @@ const now = performance.now.bind(performance);
 function capWasmMemory(): void {
   const { prototype } = WebAssembly.Memory;
   const grow = Reflect.get(prototype, 'grow');
+  const check = (pages: number) => {
+    if (pages > WASM_PAGES) throw new RangeError('WebAssembly memory is limited to 1 GB');
+  };
+  WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
+    construct(Memory, [limits]: [WebAssembly.MemoryDescriptor]) {
+      check(limits.initial);
+      return new Memory(limits);
+    },
+  });
   prototype.grow = function (this: WebAssembly.Memory, pages: number) {
-    if (this.buffer.byteLength / 65536 + pages > WASM_PAGES)
-      throw new RangeError('WebAssembly memory is limited to 1 GB');
+    check(this.buffer.byteLength / 65536 + pages);
     return grow.call(this, pages);
   };
 }

@@ -133,9 +133,11 @@ async function run(args: string[], { fs, at, read }: Context) {
   async function visit(path: string, isNamed: boolean, isDirectory?: boolean): Promise<void> {
     if (isFound && has('q')) return;
     if (has('r') && path !== '-' && (isDirectory ?? (await fs.stat(at(path))).isDirectory)) {
-      for (const entry of await fs.readdirWithFileTypes!(at(path))) {
-        const child = (path && path.replace(/\/*$/, '/')) + entry.name;
-        if (!entry.isDirectory || !isPruned!(entry.name)) await attempt(child, !has('h'), entry.isDirectory);
+      const children = (await fs.readdir(at(path))).map((name) => (path && path.replace(/\/*$/, '/')) + name);
+      const found = await Promise.all(children.map((child) => fs.stat(at(child))));
+      for (const [index, child] of children.entries()) {
+        const { isDirectory } = found[index]!;
+        if (!isDirectory || !isPruned!(basename(child))) await attempt(child, !has('h'), isDirectory);
       }
       return;
     }

@@ -1,0 +1,51 @@
+export const FILES = {
+  bin: Buffer.from(Array.from({ length: 1024 }, (_, at) => (at * 7) % 256)),
+  'u.txt': 'café au lait\n日本 語\n😀 ok\n',
+  't.csv': 'k,v\na,1\nb,20\na,3\n',
+  'src/a.js': 'foo bar\nbaz\nqux foo\n',
+  'src/b/c.js': 'foo\n',
+};
+
+/** Command lines that need only Bash, Node and what every Debian has. */
+export const CASES = {
+  'escapes for bytes': `printf '\\xff\\xfe\\x00a' | od -An -tx1; printf '\\303\\251\\n'; printf '\\377' | wc -c; echo -e '\\xc3\\xa9'`,
+  'bytes in pipes and redirections': `cat bin | cat | cmp - bin; cat bin > c; cat bin >> c; head -c 100 bin > h; tail -c 50 < bin > t; cat bin | tee e | wc -c`,
+  'bytes from groups, loops and functions': `{ cat bin; echo é; } > g; (cat bin; cat u.txt) | md5sum; for i in 1 2; do cat bin; done > l; f(){ cat bin; }; f > m`,
+  'bytes through base64 and gzip': `base64 bin | base64 -d | sha256sum; gzip -c bin | gunzip | cmp - bin; cat bin | gzip | zcat | wc -c`,
+  'bytes through node': `cat bin | node -e 'process.stdout.write(fs.readFileSync(0))' | cmp - bin; node -e 'process.stdout.write(Buffer.from([255,0,200]))' > n`,
+  'read and mapfile beyond ASCII': `while read -r l; do echo "[$l] \${#l}"; done < u.txt; cat u.txt | while read a b; do echo $b; done; mapfile -t a < u.txt; echo \${a[1]}`,
+  'here-documents and substitutions beyond ASCII': `cat <<X > h.txt
+é $((1+1)) $(echo ü)
+X
+cat <<< "ñ" | tee z; x=$(cat u.txt); echo "$x"; echo "$(<u.txt)"`,
+  'EXIT traps': `trap 'echo bye $?' EXIT; (trap 'echo in' EXIT; exit 2); echo $?; exit 4`,
+  'ERR traps': `bash -c 'set -e; trap "echo err $?" ERR; false; echo no'; echo $?; bash -c 'trap "rm -f t" EXIT INT; touch t; exit 0'; ls t`,
+  'scripts on the PATH': `mkdir p; printf '#!/bin/bash\\necho mine $1' > p/foo; chmod +x p/foo; PATH=$PWD/p:$PATH foo 1; export PATH=$PWD/p:$PATH; foo 2; which foo; command -v foo; echo a | xargs foo; env foo 3; find u.txt -exec foo {} \\;`,
+  tar: `tar czf a.tgz src bin; mkdir o; tar -xzf a.tgz -C o; tar tf a.tgz | sort; rm a.tgz; tar cf - src | (mkdir k; cd k; tar xf -)`,
+  paths: `realpath src/../u.txt; realpath --relative-to=src u.txt; readlink -f src/./a.js; dirname a/b; basename a/b.c .c; uname -s`,
+  mktemp: `t=$(mktemp); echo a > $t; cat $t; rm $t; d=$(mktemp -d); [ -d $d ] && echo d; rmdir $d; t=$(mktemp -t x.XXXXXX); rm $t; t=$(mktemp --suffix=.json); echo \${t##*.}; rm $t; t=$(mktemp ./a.XXXX); rm $t`,
+  sed: `sed -n '1,2p' u.txt; sed -i.bak 's/foo/X/g' src/a.js; sed -E 's/(\\w+) (\\w+)/\\2 \\1/' src/a.js; sed '1d;$a end' u.txt; sed -i -e '1i top' u.txt; echo ab | sed 's/./\\u&/'; echo aa | sed -E 's/(a)\\1/x/'`,
+  'wc, head and tail': `wc -l u.txt t.csv; wc -l < u.txt; wc u.txt; wc -w < u.txt; head -n -1 u.txt; tail -n +2 t.csv; head -1 u.txt t.csv`,
+  'diff of files': `diff u.txt t.csv; echo $?; diff -u u.txt u.txt; diff -q u.txt t.csv; diff -r src src; diff <(echo a) <(echo b)`,
+  date: `date -d '2024-01-02' +%s; date -u -d @0 +%F; date -d '2024-01-02 +3 days' +%F; date +%Y | wc -c; date -Iseconds | wc -c; date -d yesterday +%F`,
+  'merged streams': `echo a; echo b >&2; echo c; bash -c '{ echo a; echo b >&2; echo c; } 2>&1'; bash -c 'echo a; echo b >&2; echo c' 2>&1 | cat`,
+  descriptors: `exec 3>f; echo a >&3; exec 3>&-; cat f; (exec >g; echo x); cat g; exec 4<u.txt; read -u 4 l; echo $l`,
+  'exported functions': `f(){ echo "$1"; }; export -f f; bash -c 'f a'; echo b | xargs -I{} bash -c 'f {}'`,
+  'strict mode': `set -euo pipefail; x=$(false) || echo f; false | true || echo p; echo \${U:-d}; echo $U; echo no`,
+  'cp, mv and rm': `cp -r src s2; mv s2 s3; mkdir -p a/{b,c}; touch a/b/x; cp src/* a/c/; rm -r s3; cp -a src/. a/b; cp -rf u.txt v; mv -f v w; rm -rf nope; rmdir a 2>&1 | wc -l`,
+  'a failed redirection': `echo a > no/dir/f; echo $?; cp u.txt no2/x; echo $?; touch no3/x; echo $?`,
+  'redirected exits': `f(){ echo out; exit 3; }; (f) > o; cat o; x=$(f); echo $x $?; { echo a; exit 2; } > p`,
+  'globs for directories': `for d in */; do echo $d; done; echo src/*/; read x <<< "é ü"; echo $x; IFS=, read -ra a <<< "é,ü"; echo \${a[1]}; x=é; read y < /dev/null; echo $x; printf '%b' '\\0303\\0251\\n'`,
+  'the order of merged streams': `{ echo a; echo b >&2; echo c; node -e 'console.error(1);console.log(2);console.error(3)'; x=$(echo e >&2; echo f); echo "[$x]"; } > o 2>&1; cat o; f(){ echo 1 >&2; echo 2; }; f 2>&1 | cat; f &> p; x=$(f 2>&1); echo $x; f 2>&1 >/dev/null | cat;  { f 2>/dev/null; f >/dev/null; } 2>&1 | cat;  node -e 'console.error(1);console.log(2)' 2>/dev/null; cat u.txt nöpe 2>&1 | head -3`,
+  'grep patterns': `grep -n -C1 baz src/a.js src/a.js; grep -vc foo src/a.js; grep -o '\\<[bq]\\w*' src/a.js; grep 'foo\\|baz' -x src/a.js; grep -E '^[[:alpha:]]{4} ' u.txt; grep -oP 'foo \\K.*' src/a.js; grep -L baz src/a.js u.txt; grep -F -f <(echo a,1) t.csv; grep -i CAFÉ u.txt; grep -c '' u.txt; grep -q x nope; echo $?; grep -- -x u.txt; echo 'a+b{1} (x)' | grep 'a+b{1} (x)'; echo 'a]-' | grep -o '[]-]'; grep -E 'a{,2}b' src/a.js; echo '"k":{"a"' | grep -oE '"k":\\{'; echo a.b/c | grep -oP '[\\w\\-]+\\/c'; grep -A1 a, t.csv; grep foo src; echo 'a$b' | grep 'a$b'`,
+  'diff formats': `seq 30 > a; seq 30 | sed '3d;10s/.*/x/;12a y' > b; printf z >> b; diff a b; diff -u a b | tail -n +3; cp -r src s2; echo n > s2/n; echo m >> s2/b/c.js; diff -r src s2; diff -rq src s2; diff -U0 a b | tail -n +3; diff -u /dev/null t.csv | tail -n +3`,
+  devices: `echo a > /dev/null; cat /dev/null; echo b | cat /dev/stdin; cp u.txt /dev/null; echo c | tee /dev/null; head -c 3 /dev/zero | wc -c`,
+  shebangs: `printf '#!/usr/bin/env node\\nconsole.log(process.argv[2])' > s; printf '#!/bin/sh\\necho $0 $#' > t; chmod +x s t; ./s 'a b'; ./t 1`,
+  BASH_SOURCE: `echo 'echo "$(cd "$(dirname "\${BASH_SOURCE[0]}")" && pwd)"; [[ $BASH_SOURCE == "$0" ]] || echo sourced' > src/s; bash src/s; . src/s`,
+  'cmp and uname': `cmp bin bin; cmp -s bin u.txt; echo $?; uname`,
+  'grep options': `cat <(grep -rn foo) | sort; grep -rIl --exclude-dir=b --include='*.js' foo .; grep -H --color=never -m1 foo src/a.js; grep -s x nope; grep -E '(o)\\1' src/a.js; grep -rlZ foo src | sort -z | xargs -0 wc -l`,
+  'children have the environment': `export A=1; echo x | xargs bash -c 'echo $A $0'; env -i B=2 bash -c 'echo $A$B'; find u.txt -exec bash -c 'echo $A; cat $0' {} \\; ; echo bin | xargs cat | md5sum; timeout 0.3 bash -c 'while :; do :; done'; echo $?`,
+  xargs: `echo "a 'b c'" | xargs -n1; printf 'a\\nb\\n' | xargs -I% echo %%; echo | xargs -r echo x; echo a | xargs false`,
+  awk: `awk 'FNR == NR { a[$0]; next } $0 in a' t.csv t.csv; echo '{ print x, $1 }' > p; awk -F, -f p x=3 t.csv`,
+  'sort, uniq and paste': `printf 'b\\nB\\na\\na\\n' | sort | uniq -c; sort -t, -rnk2 t.csv | paste -sd+`,
+};
