@@ -90,7 +90,7 @@ test(
       return new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
     }, probe(url));
     expect(reached).toMatch(/origin.*database.*caches/);
-    expect([...heard].sort()).toEqual(WAYS);
+    expect(heard).toEqual(new Set(WAYS));
   },
 );
 

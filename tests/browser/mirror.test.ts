@@ -23,7 +23,10 @@ test('permissions hold in the shell and in every runtime', async ({ page, sim, s
   for (const text of reads) expect([text.includes('shown'), text.includes('hidden')]).toEqual([true, false]);
 
   const writes = await execute(page, sim, [
-    ...['echo > fixed', 'sed -i s/k/x/ fixed', 'rm fixed', 'mv box/open fixed'],
+    'echo > fixed',
+    'sed -i s/k/x/ fixed',
+    'rm fixed',
+    'mv box/open fixed',
     `node -e 'fs.renameSync("box/open", "fixed")'`,
     `python3 -c 'open("fixed", "w").write("x")'`,
   ]);
