@@ -1,8 +1,17 @@
 import { defineConfig } from 'vitest/config';
+import { findFirefox } from './scripts/find-browser.js';
+
+const main = { name: 'main', include: ['tests/**/*.test.ts'] };
+/** What differs most between browsers runs again in Firefox, where there is one. */
+const firefox = {
+  name: 'firefox',
+  include: ['tests/browser/{story,shell,isolation}.test.ts'],
+  env: { TEST_BROWSER: 'firefox' },
+};
 
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.ts'],
+    projects: (findFirefox() ? [main, firefox] : [main]).map((test) => ({ extends: true, test })),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,

@@ -1,8 +1,10 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { zipSync } from 'fflate';
 import { createServer } from 'vite';
 import { onTestFinished, vi } from 'vitest';
+import { IN_FIREFOX } from './browser.js';
 import { ROOT } from './site.js';
 
 export const seen = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
@@ -24,8 +26,19 @@ export function folder(files = {}) {
   return root;
 }
 
-/** Drags a file or folder from the disk onto the chat, as the operating system would. */
+function dropZipped(page, path) {
+  const names = readdirSync(path, { recursive: true }).filter((name) => statSync(join(path, name)).isFile());
+  const zip = zipSync(Object.fromEntries(names.map((name) => [name, readFileSync(join(path, name))])));
+  return page.locator('[part=panel]').evaluate((panel, bytes) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], 'skills.zip'));
+    panel.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true, composed: true }));
+  }, Array.from(zip));
+}
+
+/** Drags a file or folder from the disk onto the chat, as the operating system would. Firefox's driver cannot, and drops it zipped. */
 export async function drop(page, path) {
+  if (IN_FIREFOX) return dropZipped(page, path);
   const { x, y, width, height } = await page.locator('[part=panel]').boundingBox();
   const cdp = await page.context().newCDPSession(page);
   const data = { items: [], files: [path], dragOperationsMask: 1 };
