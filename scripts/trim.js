@@ -39,8 +39,8 @@ export const trim = {
     return [`function unused() { throw new Error('This part of a library is not bundled.'); }`, ...exports].join('\n');
   },
   transform(code, id) {
-    // The validator builds a base URI from the location, which throws in a blob worker.
-    if (id.includes('/@cfworker/json-schema/')) return code.replaceAll('self.location', 'undefined');
+    // The validator, and the MCP client's copy of it, build a base URI from the location, which throws in a blob worker.
+    if (/\/@cfworker\/json-schema\/|\/cfWorkerProvider-/.test(id)) return code.replaceAll('self.location', 'undefined');
     if (!id.includes('/@anthropic-ai/sdk/')) return undefined;
     return {
       code: code.replace("import { trace } from '@opentelemetry/api';", 'let trace;'),
