@@ -175,10 +175,12 @@ test('dead, hanging and sloppy servers break nothing, and a slow one is announce
     served('none'),
     served(7),
   ]);
+  const dead = await startMcp(REVISIONS[0], []);
+  dead.intercept = (_, response) => response.destroy();
   let release;
   const held = new Promise((resolve) => (release = resolve));
   slow.intercept = () => held;
-  const urls = { good: good.url, slow: slow.url, sloppy: sloppy.url, dead: `${site.url}/nothing` };
+  const urls = { good: good.url, slow: slow.url, sloppy: sloppy.url, dead: dead.url, wrong: `${site.url}/nothing` };
   const mcp = Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, { url }]));
   expect(await useTools(page, sim, [['mcp__good__look'], ['mcp__sloppy__either']], { mcp })).toMatchObject([
     { text: 'look' },
@@ -190,6 +192,7 @@ test('dead, hanging and sloppy servers break nothing, and a slow one is announce
     { status: 'connected' },
     { tools: ['untyped', 'none', 'either'].map((name) => `mcp__sloppy__${name}`), warnings: { length: 2 } },
     { status: 'failed', error: expect.stringContaining('cannot be reached') },
+    { status: 'failed', error: expect.stringContaining('404') },
   ]);
   sim.reply('Hello.');
   await ask(page);

@@ -5,6 +5,7 @@ import {
   holdsSealed,
   isExposed,
   isSecret,
+  isSpokenOnly,
   isUnseen,
   labelledBy,
   showsText,
@@ -69,11 +70,11 @@ export function textIn(root: Element, most: number, spoken = false): string {
   function visit(element: Element, style: CSSStyleDeclaration): void {
     for (const child of childrenOf(element)) {
       if (text.length > most * 2) return;
-      if (child instanceof Text && (spoken ? style.visibility === 'visible' : showsText(style)))
-        text += child.data.replace(/\s+/g, ' ');
+      if (child instanceof Text && showsText(style)) text += child.data.replace(/\s+/g, ' ');
       if (!(child instanceof Element)) continue;
       const inner = getComputedStyle(child);
-      if (conceals(child, inner) || (!spoken && isUnseen(child, inner)) || isSecret(child)) continue;
+      if (conceals(child, inner) || isSecret(child)) continue;
+      if (isUnseen(child, inner) && !(spoken && isSpokenOnly(child, inner))) continue;
       const gap = text.endsWith(' ') || (inner.display === 'inline' && child.localName !== 'br') ? '' : ' ';
       text += gap;
       if (!child.matches('img,svg,[role=img]')) visit(child, inner);

@@ -1,4 +1,14 @@
-import { CONTROL_SELECTOR, isControl, isEditor, NAME_CHARS, nameOf, roleOf, statesOf, tidy } from './describe.js';
+import {
+  CONTROL_SELECTOR,
+  isControl,
+  isEditor,
+  NAME_CHARS,
+  nameOf,
+  roleOf,
+  statesOf,
+  textIn,
+  tidy,
+} from './describe.js';
 import { childrenOf, conceals, isSecret, isUnseen, showsText, showUrl } from './privacy.js';
 import { referenceTo, rowFinder, type Target } from './references.js';
 
@@ -72,10 +82,7 @@ async function walk(signal?: AbortSignal): Promise<Line[]> {
 
     const labels = element instanceof HTMLLabelElement && element.control && !isSecret(element.control);
     const named = isControl(role) || role === 'heading';
-    // A name stands for the text only where it has all of it.
-    const quiet = named
-      ? tidy(element.textContent).replaceAll(' ', '').length <= name.replaceAll(' ', '').length && !name.endsWith('…')
-      : said || (!!labels && isNamedBy(element));
+    const quiet = named ? saysAll(name, element) : said || (!!labels && isNamedBy(element));
     const inner = shown ? depth + 1 : depth;
     let seen: boolean | undefined;
     for (const child of Array.from(childrenOf(element))) {
@@ -95,6 +102,11 @@ async function walk(signal?: AbortSignal): Promise<Line[]> {
   if (!conceals(root, getComputedStyle(root))) await visit(document.body, 0, '', false);
   flush(0);
   return lines;
+}
+
+/** Whether a name has all of the text that is seen in its element. */
+function saysAll(name: string, element: Element): boolean {
+  return !name.endsWith('…') && name.includes(textIn(element, NAME_CHARS));
 }
 
 /** Whether a label's text is shown whole as the name of its control. */

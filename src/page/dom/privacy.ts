@@ -116,6 +116,13 @@ export function isUnseen(element: Element, style: CSSStyleDeclaration): boolean 
   return (right + scrollX <= 0 || bottom + scrollY <= 0) && isPastScrolling(element, right, bottom);
 }
 
+/** Whether an unseen element is of the usual kind for screen readers, which may name a control and nothing else. */
+export function isSpokenOnly(element: Element, style: CSSStyleDeclaration): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  const shrunk = (width <= 1 && height <= 1) || style.getPropertyValue('clip').startsWith('rect');
+  return style.position === 'absolute' && style.opacity !== '0' && shrunk;
+}
+
 /** Whether a box above or left of the window is beyond where any scrolling leads. */
 function isPastScrolling(element: Element, right: number, bottom: number): boolean {
   for (let at = parentOf(element); at; at = parentOf(at)) {
@@ -143,7 +150,11 @@ export function isExposed(element: Element, spoken = false): boolean {
   if (!element.isConnected) return false;
   for (const at of lineOf(element)) {
     const style = getComputedStyle(at);
-    if (conceals(at, style) || (!spoken && isUnseen(at, style)) || (at === element && style.visibility !== 'visible'))
+    if (
+      conceals(at, style) ||
+      (isUnseen(at, style) && !(spoken && isSpokenOnly(at, style))) ||
+      (at === element && style.visibility !== 'visible')
+    )
       return false;
     // This covers a closed <details>, and a child that its host gives no slot.
     if (style.display !== 'contents' && !at.matches('option,optgroup') && !at.checkVisibility()) return false;

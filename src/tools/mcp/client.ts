@@ -121,6 +121,6 @@ export function explain(error: unknown, secrets: Secrets): string {
   if (isNetworkFailure(error))
     return 'It cannot be reached. Check its url, that it is up, and that its CORS rules allow this origin and the headers of MCP.';
   if ((error as Thrown).code === 'REQUEST_TIMEOUT') return 'It did not answer in time.';
-  const message = head(secrets.scrub(messageOf(error)), 1000).replace(/\.?$/, '.');
+  const message = head(secrets.scrub(messageOf(error), true), 1000).replace(/\.?$/, '.');
   return status ? `It answered ${status}: ${message}` : message;
 }

@@ -1,21 +1,24 @@
 import type { McpConfig } from '../../protocol/tools.js';
 
-/** Shorter values, such as a header's "1", are ordinary words of a result. */
+/** A shorter value may be an ordinary word of a result. */
 const LEAST_LENGTH = 8;
 const MOST_TOKENS = 50;
+const CREDENTIAL = /auth|key|token|secret|pass|cookie|sig|credential|session/i;
 
 /** The credentials that were sent to one server, kept so that nothing that it says can repeat them. */
 export class Secrets {
-  readonly #fixed: string[];
+  readonly #sent: { value: string; credential: boolean }[];
   readonly #tokens = new Set<string>();
 
   constructor({ url, headers = {} }: McpConfig) {
     const { password, searchParams } = new URL(url);
-    const named = [...Object.entries(headers), ...searchParams].filter(
-      ([name]) => !/^(accept|content-|x-(client|tenant|org|project|workspace))|version$/i.test(name),
+    this.#sent = [['password', password] as const, ...Object.entries(headers), ...searchParams].flatMap(
+      ([name, given]) =>
+        [String(given), String(given).replace(/^\w+ /, '')].map((value) => ({
+          value,
+          credential: CREDENTIAL.test(name),
+        })),
     );
-    const values = named.flatMap(([, value]) => [String(value), String(value).replace(/^\w+ /, '')]);
-    this.#fixed = [password, ...values].filter((value) => value.length >= LEAST_LENGTH);
   }
 
   remember(token: string): void {
@@ -24,9 +27,15 @@ export class Secrets {
     if (this.#tokens.size > MOST_TOKENS) this.#tokens.delete(this.#tokens.values().next().value!);
   }
 
-  /** `text` without any of them, whether as they are, in JSON or in a URL. */
-  scrub(text: string): string {
-    return [...this.#tokens, ...this.#fixed]
+  /** `text` without any of them, whether as they are, in JSON or in a URL. `strict` also takes out what only might be one. */
+  scrub(text: string, strict = false): string {
+    const tokens = Array.from(this.#tokens, (token) =>
+      strict || token.length >= LEAST_LENGTH ? token : `Bearer ${token}`,
+    );
+    const others = this.#sent.flatMap(({ value, credential }) =>
+      (value.length >= LEAST_LENGTH ? credential || strict : credential && strict && value) ? value : [],
+    );
+    return [...tokens, ...others]
       .sort((a, b) => b.length - a.length)
       .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())])
       .reduce((clean, secret) => clean.replaceAll(secret, '[secret]'), text);

@@ -185,7 +185,9 @@ export class McpLink {
       });
       if (this.state.status === 'failed') this.#relist();
       const { content, isError } = fromMcpResult(result);
-      const clean = content.map((block) => (block.type === 'text' ? this.#secrets.scrubAll(block) : block));
+      const clean = content.map((block) =>
+        block.type === 'text' ? { ...block, text: this.#secrets.scrub(block.text, isError) } : block,
+      );
       return { content: clean, isError, outside: true };
     } catch (error) {
       signal.throwIfAborted();

@@ -68,7 +68,12 @@ export class Toolbox {
       },
     ));
     const links = this.#links.filter(({ name }) => tool?.startsWith(plainName(prefixOf(name)).slice(0, 50)) ?? true);
-    await Promise.race([Promise.all(links.map((link) => link.refresh(ms === ASKED_WAIT_MS))), sleep(ms)]);
+    const waits = links.map((link) => {
+      // A server that hangs must not cost each search the whole wait.
+      const most = link.state.status === 'connecting' ? ms : Math.min(ms, FIRST_WAIT_MS);
+      return Promise.race([link.refresh(ms > 0), sleep(most)]);
+    });
+    await Promise.all(waits);
   }
 
   async servers(): Promise<McpState[]> {

@@ -59,8 +59,9 @@ export class View implements LateTools {
         const { name } = late.tool.spec;
         const declared = listed && late.declarable;
         this.tools.set(name, declared ? late.tool : { ...late.tool, unlisted: true });
-        if (reaches) this.#late.set(name, { ...late, server });
-        else if (declared) this.declared.push(name);
+        if (reaches || declared) this.#late.set(name, { ...late, server });
+        // With no call_tool, only a new epoch can bring it to the model.
+        if (!reaches && declared) this.declared.push(name);
       }
     }
     for (const name of gone) if (!this.tools.has(name)) this.#gone.push(name);
@@ -100,6 +101,7 @@ export class View implements LateTools {
   }
 
   async include(names: string): Promise<string> {
+    if (!this.tools.has('call_tool')) return '';
     if (!this.#named(names).length) await this.#box.connect();
     const found = this.#current().#named(names);
     return found.length ? `This skill uses these tools. ${HOW}.\n${define(found, SKILL_CHARS)}` : '';
@@ -142,6 +144,7 @@ export class View implements LateTools {
     const come = all.flatMap((name) => this.#late.get(name) ?? []);
     const gone = all.filter((name) => !this.tools.has(name));
     const back = removed.filter((name) => this.tools.has(name));
+    if (come.length && !this.tools.has('call_tool')) return 'Your tools have changed.';
     const size = come.reduce((sum, { definition }) => sum + definition.length, 0);
     return [
       come.length &&
