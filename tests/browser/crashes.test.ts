@@ -46,8 +46,10 @@ test('a run that dies at a commit boundary resumes, whichever it is', OPTIONS, a
     crashed = await page.evaluate(async () => {
       await boot({ assets: '/dist/' });
       return new Promise((resolve) => {
-        window.onCrash = () => resolve(true);
-        void thread.send('Go').result.then(() => resolve(false));
+        void agent.warm().then(() => {
+          workers[0].addEventListener('message', ({ data }) => data.crashed && resolve(true));
+          return thread.send('Go').result.then(() => resolve(false));
+        });
       });
     });
     await page.reload();

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
+import { trackWorkers } from './shop.js';
 
 /** A seeded source of whole numbers below `n`. */
 export function seeded(seed) {
@@ -44,15 +45,8 @@ export function ordeal(sim, more) {
 
   async function install(context) {
     await context.exposeFunction('record', (list, value) => void log[list].push(value));
+    await context.addInitScript(trackWorkers);
     await context.addInitScript(() => {
-      window.workers = [];
-      window.Worker = class extends Worker {
-        constructor(...args) {
-          super(...args);
-          workers.push(this);
-          this.addEventListener('message', ({ data }) => data.crashed && window.onCrash());
-        }
-      };
       /** Starts an agent that approves all, and records what it is told. */
       window.boot = async (options) => {
         const run = ({ id }) => record('paid', id).then(() => 'Paid.');

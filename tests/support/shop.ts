@@ -1,8 +1,19 @@
 import { deferred } from '../../src/protocol/async.js';
 
+/** Runs in a page. `workers` then has every worker that it makes. */
+export function trackWorkers() {
+  window.workers = [];
+  window.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      workers.push(this);
+    }
+  };
+}
+
 /**
  * Gives every page of `context` a shop. `await shop(options)` starts an agent with the tool `refund`, and sets `thread`.
- * `heard` gathers what `listen()` subscribes to, and `workers` has every worker that the page made.
+ * `heard` gathers what `listen()` subscribes to.
  * It returns the refunds as `<tab>:<order>`, and `gate`, whose promise each refund of the order `slow` waits for.
  */
 export async function openShop(context) {
@@ -12,14 +23,8 @@ export async function openShop(context) {
     refunds.push(`${tab}:${id}`);
     return id === 'slow' ? gate.promise : undefined;
   });
+  await context.addInitScript(trackWorkers);
   await context.addInitScript(() => {
-    window.workers = [];
-    window.Worker = class extends Worker {
-      constructor(...args) {
-        super(...args);
-        workers.push(this);
-      }
-    };
     window.shop = async (options) => {
       const run = ({ id }) => refunded(location.hash.slice(1), id).then(() => 'Refunded.');
       await start({ tools: [{ name: 'refund', description: 'Refund an order.', run }], ...options });
