@@ -3,7 +3,7 @@ import { parseSync } from 'vite';
 
 /**
  * Modules that bundled libraries import but deeptab never runs, with what the few exports that are reached give instead.
- * The model client always passes its own key, turns tracing off, and posts JSON with no query.
+ * The model client always passes its own key, turns tracing, logs and retries off, and posts JSON text with no query.
  */
 const UNUSED = {
   '@anthropic-ai/sdk/internal/tracing.mjs': {
@@ -18,9 +18,63 @@ const UNUSED = {
   '@anthropic-ai/sdk/lib/credentials/types.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/token-cache.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/credential-chain.mjs': {},
+  '@anthropic-ai/sdk/internal/utils/log.mjs': {
+    defaultLogLevel: "'off'",
+    parseLogLevel: "() => 'off'",
+    loggerFor: '() => ({ debug() {}, info() {}, warn() {}, error() {} })',
+    debugLogRequestDetails: '() => {}',
+  },
+  '@anthropic-ai/sdk/internal/detect-platform.mjs': {
+    getPlatformHeaders: "() => ({ 'X-Stainless-Lang': 'js' })",
+  },
   // 5 kB of Unicode tables for the `idn-hostname` format, which then accepts any name.
   '@cfworker/json-schema/dist/esm/idn-hostname.js': { idnHostname: '() => true' },
 };
+
+const gone = (names) => Object.fromEntries(names.split(/\s+/).map((name) => [name, undefined]));
+
+/** Functions and methods in modules that are kept, each with a shorter body. One with none is left out. */
+const SHORTENED = {
+  '@anthropic-ai/sdk/client.mjs': {
+    ...gone(`_applyCredentialBaseURL _credentialResolverOptions _credentialsFetch _makeTokenCache withOptions
+      _resolveDefaultCredentials _calculateNonstreamingTimeout calculateNonstreamingTimeout makeTracedRequest
+      insideCallSpan getAPIList requestAPIList retryRequest calculateDefaultRetryTimeoutMillis _authFlags apiKeyAuth
+      bearerAuth`),
+    // Each request sets its own authorization header, or says that it has none.
+    authHeaders: '',
+    validateHeaders: '',
+    prepareRequest: '',
+    shouldRetry: 'return false;',
+    buildBody: 'return { body };',
+  },
+  '@anthropic-ai/sdk/core/middleware.mjs': { wrapFetchWithMiddleware: 'return fetchFn;' },
+  '@anthropic-ai/sdk/core/streaming.mjs': gone('fromReadableStream tee toReadableStream'),
+  '@anthropic-ai/sdk/core/api-promise.mjs': { parseResponseTraced: 'return this.parseResponseRetrying(props);' },
+  '@anthropic-ai/sdk/core/error.mjs': {
+    generate: 'return new APIError(status, errorResponse, message, headers, undefined, options);',
+  },
+};
+
+/** Throws if a function is not there, as after an upgrade of the library. */
+function shorten(code, bodies) {
+  const edits = new Map();
+  function visit(node) {
+    const name = node.type === 'MethodDefinition' ? node.key.name : node.type === 'FunctionDeclaration' && node.id.name;
+    if (!Object.hasOwn(bodies, name)) {
+      for (const child of Object.values(node).flat()) if (child?.type) visit(child);
+    } else if (bodies[name] === undefined) edits.set(name, [node, '']);
+    else edits.set(name, [(node.value ?? node).body, `{ ${bodies[name]} }`]);
+  }
+  visit(parseSync('module.js', code).program);
+  for (const name of Object.keys(bodies))
+    if (!edits.has(name)) throw new Error(`scripts/trim.js did not find ${name}.`);
+  for (const [{ start, end }, text] of [...edits.values()].reverse())
+    code = code.slice(0, start) + text + code.slice(end);
+  // The client's class refers to every class of error, which would keep them all.
+  return code.replace(/^ *BaseAnthropic\.\w+Error = .*/gm, '');
+}
+
+const nameOf = (id) => id.split('/node_modules/').at(-1);
 
 const exportsOf = (code) =>
   parseSync('module.js', code).module.staticExports.flatMap(({ entries }) =>
@@ -32,7 +86,7 @@ export const trim = {
   name: 'trim',
   enforce: 'pre',
   load(id) {
-    const kept = UNUSED[id.split('/node_modules/').at(-1)];
+    const kept = UNUSED[nameOf(id)];
     if (!kept) return undefined;
     const names = exportsOf(readFileSync(id, 'utf8'));
     const exports = names.map((name) => `export const ${name} = ${kept[name] ?? 'unused'};`);
@@ -42,6 +96,7 @@ export const trim = {
     // The validator, and the MCP client's copy of it, build a base URI from the location, which throws in a blob worker.
     if (/\/@cfworker\/json-schema\/|\/cfWorkerProvider-/.test(id)) return code.replaceAll('self.location', 'undefined');
     if (!id.includes('/@anthropic-ai/sdk/')) return undefined;
+    if (nameOf(id) in SHORTENED) code = shorten(code, SHORTENED[nameOf(id)]);
     return {
       code: code.replace("import { trace } from '@opentelemetry/api';", 'let trace;'),
       moduleSideEffects: false,
