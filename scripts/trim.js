@@ -45,11 +45,21 @@ const SHORTENED = {
     validateHeaders: '',
     prepareRequest: '',
     shouldRetry: 'return false;',
+    buildURL: 'return this.baseURL + path;',
+    isStreamBody: 'return false;',
     buildBody: 'return { body };',
   },
   '@anthropic-ai/sdk/core/middleware.mjs': { wrapFetchWithMiddleware: 'return fetchFn;' },
   '@anthropic-ai/sdk/core/streaming.mjs': gone('fromReadableStream tee toReadableStream'),
-  '@anthropic-ai/sdk/core/api-promise.mjs': { parseResponseTraced: 'return this.parseResponseRetrying(props);' },
+  '@anthropic-ai/sdk/core/api-promise.mjs': {
+    ...gone('parseResponseRetrying _thenUnwrap'),
+    parseResponseTraced: 'return this.parseResponse({}, props);',
+  },
+  // Every reply is a stream.
+  '@anthropic-ai/sdk/internal/parse.mjs': {
+    defaultParseResponse:
+      'return Stream.fromSSEResponse(props.response, props.controller, client, props.errorOptions, props.streamIdleTimeout);',
+  },
   '@anthropic-ai/sdk/core/error.mjs': {
     generate: 'return new APIError(status, errorResponse, message, headers, undefined, options);',
   },
