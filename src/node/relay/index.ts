@@ -1,3 +1,4 @@
+import { deferred } from '../../protocol/async.js';
 import { checkBody } from './body.js';
 import { admit, toBudget } from './budget.js';
 import { forward, PASSED_BACK } from './forward.js';
@@ -8,18 +9,23 @@ export type { Budget, BudgetStore } from './budget.js';
 export { toNodeListener } from './node.js';
 export type { RelayOptions } from './options.js';
 
-/** Answers a request of deeptab's model client. It never rejects. */
-export type Relay = (request: Request) => Promise<Response>;
+/** Answers a request of deeptab's model client. It never rejects. The other arguments are those that Workers pass. */
+export type Relay = (request: Request, env?: unknown, lifetime?: Lifetime) => Promise<Response>;
+
+/** Keeps the handler alive after its caller has left. */
+interface Lifetime {
+  waitUntil?(work: Promise<unknown>): void;
+}
 
 const ROUTES = { anthropic: '/v1/messages', openai: '/chat/completions' };
 
 /** Makes a handler that adds the site's key to the model requests of callers whom it knows, within their budgets. */
 export function createRelay(options: RelayOptions): Relay {
   const settings = toSettings(options);
-  return async (request) => {
+  return async (request, _, lifetime) => {
     const origin = request.headers.get('origin');
     const isListed = origin !== null && settings.origins.includes(origin);
-    const response = await answer(request, settings, isListed).catch((error: unknown) => {
+    const response = await answer(request, settings, isListed, lifetime).catch((error: unknown) => {
       if (error instanceof Refusal) return error.toResponse();
       if (!request.signal.aborted) settings.onError(error);
       return new Refusal(500, 'The relay failed. Its log says why.').toResponse();
@@ -35,7 +41,7 @@ export function createRelay(options: RelayOptions): Relay {
   };
 }
 
-async function answer(request: Request, settings: Settings, isListed: boolean): Promise<Response> {
+async function answer(request: Request, settings: Settings, isListed: boolean, lifetime?: Lifetime): Promise<Response> {
   const { method, headers } = request;
   const url = new URL(request.url);
   const origin = headers.get('origin') ?? url.origin;
@@ -56,7 +62,9 @@ async function answer(request: Request, settings: Settings, isListed: boolean): 
   const id = String(caller);
   const budget = toBudget(typeof settings.budget === 'function' ? await settings.budget(id) : settings.budget);
   const charge = await admit(settings.store, id, budget, body.inputBound + body.outputBound);
-  return forward(request, body, settings, charge);
+  const charged = deferred();
+  lifetime?.waitUntil?.(charged.promise);
+  return forward(request, body, settings, (tokens) => charge(tokens).finally(charged.resolve));
 }
 
 function preflight(asked: Headers): Response {
