@@ -9,7 +9,7 @@ declare global {
   var deeptab: { load(): Promise<Package> } | undefined;
 }
 
-const AGENT_SETTINGS = ['endpoint', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt'];
+const AGENT_SETTINGS = ['endpoint', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt', 'page'];
 const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting', 'locale'];
 const LAUNCHER = 'deeptab-launcher';
 const FAILURE_CSS =
@@ -38,7 +38,7 @@ function load(): Promise<Package> {
 }
 
 function agentOptions(): AgentOptions {
-  const { endpoint, model, skills, name, user, assets, systemPrompt } = settings;
+  const { endpoint, model, skills, name, user, assets, systemPrompt, page } = settings;
   return {
     name: name || undefined,
     user: user || undefined,
@@ -47,6 +47,7 @@ function agentOptions(): AgentOptions {
     // A worker from the site's own files also runs where the page's policy forbids blobs.
     assets: assets || (new URL(src).origin === origin ? new URL('.', src).href : undefined),
     systemPrompt,
+    page: page === 'read' ? page : page === '' || page === 'true',
   };
 }
 
