@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -186,6 +187,16 @@ test(
     expect(await textAt(page, 'out')).toBe('2\n');
   },
 );
+
+test("a frame that the site's policy blocks is named, with the remedy", async ({ page, sim, site }) => {
+  await page.context().removeAllListeners('weberror');
+  const body = readFileSync(join(ROOT, 'dist/assets/sandbox.html'));
+  site.routes['/dist/assets/sandbox.html'] = { headers: { 'content-security-policy': POLICY }, body };
+  await begin(page, site, { assets: '/dist/' });
+  expect(await execute(page, sim, ['pwd'])).toEqual([
+    expect.stringContaining('with no Content-Security-Policy header'),
+  ]);
+});
 
 test('the hosted frame runs nothing unless it is sandboxed', async ({ page }) => {
   const first = await page.evaluate(async () => {

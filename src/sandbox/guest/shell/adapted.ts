@@ -2,7 +2,7 @@
 import type { ExecResult } from 'just-bash/browser';
 import { basename } from '../../../fs/path.js';
 import { concat } from '../../view.js';
-import { result, toLatin1, toText } from './bytes.js';
+import { fromText, result, toText } from './bytes.js';
 import { command, complaint, lines, parseOptions, type Context } from './command.js';
 
 type Original = (args: string[]) => Promise<ExecResult>;
@@ -79,20 +79,45 @@ const sed = adapt('sed', async (args, original, { fs, at }) => {
   );
 });
 
-const head = adapt('head', async (args, original, { read }) => {
-  const [, unit, count, file = '-'] = /^-([nc])\0?-(\d+)(?:\0([^\0]+))?$/.exec(args.join('\0')) ?? [];
-  if (!unit) return original(args);
-  const data = await read(file);
-  const dropped =
-    unit === 'c'
-      ? Number(count)
-      : Number(count) &&
-        toLatin1(data)
-          .split(/(?<=\n)/)
-          .slice(-Number(count))
-          .join('').length;
-  return result(0, data.subarray(0, Math.max(0, data.length - dropped)));
+const cat = adapt('cat', async (args, original, { read }) => {
+  const isPlain = args.length && !args.some((arg) => arg.startsWith('-'));
+  const contents = isPlain && (await Promise.all(args.map(read)).catch(() => undefined));
+  return contents ? result(0, concat(contents)) : original(args);
 });
+
+/** Where the first `count` lines or bytes end or, counted from the end, where the last begin. */
+function boundary(data: Uint8Array, count: number, isBytes: boolean, fromEnd: boolean): number {
+  if (isBytes) return fromEnd ? Math.max(0, data.length - count) : count;
+  let at = fromEnd ? data.length : 0;
+  if (fromEnd) for (; count > 0 && at; count--) at = at > 1 ? data.lastIndexOf(10, at - 2) + 1 : 0;
+  else for (; count > 0 && at < data.length; count--) at = data.indexOf(10, at) + 1 || data.length;
+  return at;
+}
+
+/** `head` and `tail`, which look at no more of a large file than they print. */
+const end = (name: 'head' | 'tail') =>
+  command(name, async (args, { read }) => {
+    const given = args.map((arg, at) => (/^-[nc]$/.test(args[at - 1] ?? '') ? arg : arg.replace(/^-(\d+)$/, '-n$1')));
+    const { operands, has, get } = parseOptions(given, 'n lines=, c bytes=, q quiet silent, v verbose');
+    const [, sign, digits, unit = ' '] = /^([+-]?)(\d+)([KMG])?$/i.exec(get('c') ?? get('n') ?? '10') ?? [];
+    if (!digits) throw new Error(`invalid number: '${get('c') ?? get('n')}'`);
+    const fromEnd = name === 'head' ? sign === '-' : sign !== '+';
+    const count = Math.max(
+      0,
+      Number(digits) * 1024 ** ' KMG'.indexOf(unit.toUpperCase()) - Number(name === 'tail' && !fromEnd),
+    );
+    const parts: Uint8Array[] = [];
+    let errors = '';
+    for (const file of operands.length ? operands : ['-']) {
+      const data = await read(file).catch((error) => void (errors += complaint(name, error, file)));
+      if (!data) continue;
+      if (has('v') || (operands.length > 1 && !has('q')))
+        parts.push(fromText(`${parts.length ? '\n' : ''}==> ${file} <==\n`));
+      const at = boundary(data, count, has('c'), fromEnd);
+      parts.push(name === 'head' ? data.subarray(0, at) : data.subarray(at));
+    }
+    return result(Number(!!errors), concat(parts), errors);
+  });
 
 const wc = command('wc', async (args, { read }) => {
   const { operands, has } = parseOptions(args, 'l lines', 'w words', 'm chars', 'c bytes', 'L max-line-length');
@@ -102,7 +127,11 @@ const wc = command('wc', async (args, { read }) => {
     return count;
   };
   const counters = {
-    l: (data: Uint8Array) => data.reduce((count, byte) => count + Number(byte === 10), 0),
+    l(data: Uint8Array) {
+      let count = 0;
+      for (let at = 0; (at = data.indexOf(10, at) + 1);) count++;
+      return count;
+    },
     w: (data: Uint8Array) => tally(toText(data), /\S+/g),
     m: (data: Uint8Array) => data.reduce((count, byte) => count + Number(byte >> 6 !== 2), 0),
     c: (data: Uint8Array) => data.length,
@@ -200,7 +229,9 @@ export const ADAPTED = [
   paste,
   awk,
   sed,
-  head,
+  cat,
+  end('head'),
+  end('tail'),
   wc,
   od,
   date,

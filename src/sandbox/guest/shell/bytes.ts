@@ -2,7 +2,6 @@
  * just-bash passes bytes as strings of one character each, and joins outputs as text. Bytes that are not UTF-8 survive that
  * here as lone surrogates, which no text has.
  */
-import { Buffer } from 'buffer/index.js';
 import type { ExecResult } from 'just-bash/browser';
 import type { Bytes } from '../../../protocol/files.js';
 import { concat } from '../../view.js';
@@ -11,10 +10,17 @@ import { internals } from './internals.js';
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const ESCAPE = 0xdc00;
+/** Few enough to pass as arguments. */
+const PIECE = 8192;
 const NOT_ASCII = /[^\0-\x7f]/; // oxlint-disable-line no-control-regex
 
-export const toLatin1 = (bytes: Uint8Array): string =>
-  Buffer.from(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length).toString('latin1');
+export function toLatin1(bytes: Uint8Array): string {
+  const pieces: string[] = [];
+  for (let at = 0; at < bytes.length; at += PIECE) {
+    pieces.push(Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + PIECE)));
+  }
+  return pieces.join('');
+}
 
 export function fromLatin1(text: string): Bytes {
   const bytes = new Uint8Array(text.length);
