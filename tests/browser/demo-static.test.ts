@@ -45,7 +45,7 @@ test('the files hold no key', () => {
   expect(files.filter((file) => readFileSync(file).includes(KEY))).toEqual([]);
 });
 
-test('the shop refunds only once approved, while the levels fill', async ({ demo }) => {
+test('the shop refunds only once approved, while the levels fill and outlast a reload', async ({ demo }) => {
   const monstera = demo.locator('#shop li', { hasText: 'Monstera' });
   const [catalog, ...rest] = await tokens(demo);
   expect(rest).toEqual(['0', '0']);
@@ -61,7 +61,7 @@ test('the shop refunds only once approved, while the levels fill', async ({ demo
   await press(demo, 'Allow');
   await seen(demo, 'That tool ran in this page');
   await demo.reload();
-  await seen(demo, 'tokens saved');
+  await expect.poll(() => tokens(demo), { timeout: 20_000 }).toEqual(levels);
   expect(await monstera.innerText()).toContain('Refunded');
   await press(demo, 'Reset the shop');
   expect(await monstera.innerText()).toContain('Delivered');

@@ -242,6 +242,10 @@ threading.Thread(target=print).start()`;
   );
 });
 
+test('fork fails with the cause', async ({ python }) => {
+  expect(await python.output('python3 -c "import os; os.fork()"')).toContain('cannot run in the browser');
+});
+
 test('a script that is killed changes no file, and the next one runs', async ({ python }) => {
   await python.start({ limits: { commandSeconds: 2 } });
   await seed(python.page, { '/workspace/kept.txt': 'whole' });

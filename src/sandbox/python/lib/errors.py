@@ -44,6 +44,8 @@ def explain(error):
             error.add_note("If it belongs to a package, `pip install` that first.")
     elif type(error) is RuntimeError and "can't start new thread" in str(error):
         error.add_note("Threads cannot run in the browser. The pools of concurrent.futures and multiprocessing work.")
+    elif type(error) is OSError and error.errno == errno.ENOSYS:
+        error.add_note("This system call cannot run in the browser. To start another program, use subprocess.")
     elif isinstance(error, MemoryError):
         error.add_note("Python has at most 1 GB of memory in the browser.")
 
