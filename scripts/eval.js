@@ -55,7 +55,9 @@ async function perform({ options, skills, task: { files = {}, ask, responseForma
       const thread = agent.thread();
       const run = thread.send(text, { responseFormat });
       for await (const event of run) {
-        if (!('delta' in event)) events.push(event);
+        if ('delta' in event) continue;
+        events.push(event);
+        await show(event);
         if (event.type !== 'approval') continue;
         const answer = event.tool === 'ask_user' && { type: 'respond', message: 'Decide for yourself.' };
         await thread.decide(event.callId, answer || { type: event.input.url ? 'reject' : 'approve' });
@@ -101,6 +103,10 @@ try {
   let score = 0;
   for (const [name, { passes, ...task }] of flags.tasks) {
     const page = await browser.newPage();
+    await page.exposeFunction('show', (event) => {
+      const line = flags.verbose && describe(event);
+      if (line) console.log(`        ${line.slice(0, 400)}`);
+    });
     await page.goto(site.url);
     const outcome = await page.evaluate(perform, { options, skills: SKILLS, task });
     await page.close();
@@ -110,8 +116,6 @@ try {
     const requests = outcome.events.filter(({ type }) => type === 'request').length;
     score += Number(passed);
     console.log(`${passed ? 'pass' : 'FAIL'}  ${name.padEnd(28)} requests: ${requests}  ${outcome.detail ?? ''}`);
-    if (flags.verbose)
-      for (const line of outcome.events.map(describe)) if (line) console.log(`        ${line.slice(0, 400)}`);
   }
   console.log(`\n${score} of ${flags.tasks.length} passed.`);
 } catch (error) {

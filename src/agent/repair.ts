@@ -14,7 +14,7 @@ export async function repair(session: Session, complaint: string): Promise<boole
   let mended: Turn[] | undefined;
   if (thought && /thinking|reasoning|signature/i.test(complaint)) mended = messages;
   else if (MEDIA.test(complaint) || complaint.includes('body limit')) mended = withoutMedia(messages, complaint);
-  else mended = asText(messages) ?? withoutMedia(messages, complaint);
+  else if (/\bmessages[.[]\d/.test(complaint)) mended = asText(messages) ?? withoutMedia(messages, complaint);
   if (mended) await startEpoch(session, mended);
   return !!mended;
 }

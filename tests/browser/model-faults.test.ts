@@ -145,7 +145,7 @@ onBothAdapters('input that could ruin a thread', () => {
   test.for([
     ['corrupt', png().slice(0, 11)],
     ['oversized', png(9000)],
-  ])('a %s image is removed, and an earlier one stays', async ([, bytes], { page, sim }) => {
+  ])('an image that is %s is removed, and an earlier one stays', async ([, bytes], { page, sim }) => {
     await seed(page, { 'good.png': png(), 'bad.png': bytes });
     sim.reply(read('good.png'), read('bad.png'), 'Fine.');
     expect((await ask(page)).result.text).toBe('Fine.');
@@ -162,7 +162,7 @@ onBothAdapters('input that could ruin a thread', () => {
     expect(mediaOf(last(sim))).toMatchObject([{ data: Buffer.from(png(5)).toString('base64') }]);
   });
 
-  test('more images in one turn than any request takes are removed', async ({ page, sim }) => {
+  test('too many images in the latest turn alone are removed too', async ({ page, sim }) => {
     await seed(page, { 'a.png': png() });
     sim.reply(read('a.png'), refusal(400, 'At most 0 image(s) may be provided in one prompt.'), 'Fine.');
     expect((await ask(page)).result.text).toBe('Fine.');
@@ -207,10 +207,12 @@ onBothAdapters('input that could ruin a thread', () => {
     expect(JSON.stringify(last(sim).messages)).toMatch(/I called read_file.*The fern is 12/);
   });
 
-  test('a fault in a tool’s schema takes nothing out of the history', async ({ page, sim }) => {
+  test('a fault in a tool’s schema or in the options takes nothing out of the history', async ({ page, sim }) => {
     await seed(page, { 'a.png': png() });
-    sim.reply(read('a.png'), refusal(400, "Invalid schema for function 'crop': 'image' is not valid."), 'Fine.');
+    sim.reply(read('a.png'), refusal(400, "Invalid schema for function 'crop': 'image' is not valid."));
     expect((await ask(page)).error.code).toBe('request_rejected');
+    sim.reply(refusal(400, 'This model does not support reasoning.'), 'Fine.');
+    expect((await ask(page)).error.message).toContain('does not support reasoning');
     await ask(page);
     expect(mediaOf(last(sim))).toHaveLength(1);
   });

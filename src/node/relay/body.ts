@@ -6,7 +6,7 @@ type Fields = Record<string, unknown>;
 
 /** A body that may go to the provider, with the most tokens that it can use. */
 export interface Checked {
-  json: string;
+  json: Uint8Array<ArrayBuffer>;
   inputBound: number;
   outputBound: number;
 }
@@ -27,7 +27,7 @@ const bad = (message: string) => new Refusal(400, message);
 const objectsIn = (value: unknown) =>
   [value].flat().filter((item): item is Fields => !!item && typeof item === 'object');
 
-async function readText({ body, headers }: Request, most: number): Promise<{ text: string; bytes: number }> {
+async function readText({ body, headers }: Request, most: number): Promise<string> {
   const tooLarge = () => new Refusal(413, `The request is over this relay's maxBodyBytes (${most}).`);
   if (Number(headers.get('content-length')) > most) throw tooLarge();
   const decoder = new TextDecoder();
@@ -38,7 +38,7 @@ async function readText({ body, headers }: Request, most: number): Promise<{ tex
     if ((bytes += chunk.length) > most) throw tooLarge();
     text += decoder.decode(chunk, { stream: true });
   }
-  return { text, bytes };
+  return text;
 }
 
 /** The images and PDFs among some blocks. Refuses any that the provider would have to fetch, or find in the site's account. */
@@ -54,7 +54,8 @@ function* mediaIn(content: unknown, chat: boolean): Generator<{ kind: 'image' | 
       yield { kind: field === 'file' ? 'document' : 'image', data };
     }
     for (const { type, data, content } of objectsIn(block.source)) {
-      if (type === 'base64') yield { kind: block.type === 'image' ? 'image' : 'document', data: String(data) };
+      if (type === 'base64' && typeof data === 'string')
+        yield { kind: block.type === 'image' ? 'image' : 'document', data };
       else if (type === 'content') yield* mediaIn(content, chat);
       else if (type !== 'text') throw remote();
     }
@@ -69,8 +70,7 @@ export async function checkBody(request: Request, settings: Settings): Promise<C
   // Any other type could be posted by a form on another site, with no preflight.
   if (!/^application\/json\b/i.test(request.headers.get('content-type') ?? ''))
     throw new Refusal(415, 'Send the body as application/json.');
-  const { text, bytes } = await readText(request, settings.maxBodyBytes);
-  const body = parseInput(text);
+  const body = parseInput(await readText(request, settings.maxBodyBytes));
   if (!Array.isArray(body?.messages)) throw bad('The body must be a JSON object with an array of messages.');
 
   const unknown = Object.keys(body).find((field) => !FIELDS[provider].includes(field) && !fields.includes(field));
@@ -86,16 +86,16 @@ export async function checkBody(request: Request, settings: Settings): Promise<C
   if (typeof asked !== 'number' || !Number.isInteger(asked) || asked < 1)
     throw bad('The output limit must be a positive whole number.');
   const outputBound = Math.min(asked, maxTokens);
-  // Text has no more tokens than bytes.
-  let inputBound = bytes + PREAMBLE_TOKENS;
-  const contents = [body.system, ...objectsIn(body.messages).map(({ content }) => content)];
-  for (const { kind, data } of mediaIn(contents.flat(), chat)) inputBound += MEDIA_TOKENS[kind] - data.length;
-
   // It is written anew, so that the provider cannot read the text in some other way than the relay did.
-  const json = JSON.stringify({
+  const text = JSON.stringify({
     ...rest,
     [settings.maxTokensField]: outputBound,
     stream_options: chat && body.stream ? { include_usage: true } : undefined,
   });
-  return { json, inputBound: Math.max(inputBound, PREAMBLE_TOKENS), outputBound };
+  const json = new TextEncoder().encode(text);
+  // Text has no more tokens than bytes.
+  let inputBound = json.length + PREAMBLE_TOKENS;
+  const contents = [body.system, ...objectsIn(body.messages).map(({ content }) => content)];
+  for (const { kind, data } of mediaIn(contents.flat(), chat)) inputBound += MEDIA_TOKENS[kind] - data.length;
+  return { json, inputBound, outputBound };
 }

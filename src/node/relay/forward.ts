@@ -54,7 +54,7 @@ export async function forward(
 }
 
 /** Of the caller's headers, only the API's version goes on. A redirect is not followed, as it could carry the key away. */
-function post(request: Request, body: string, settings: Settings, signal: AbortSignal): Promise<Response> {
+function post(request: Request, body: BodyInit, settings: Settings, signal: AbortSignal): Promise<Response> {
   const { url, provider, apiKey } = settings;
   const headers = new Headers({ 'content-type': 'application/json' });
   const version = request.headers.get('anthropic-version');
