@@ -1,0 +1,2 @@
+// `deepagents/browser` reads this global as it loads.
+globalThis.process ??= { env: {} };
