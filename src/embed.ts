@@ -9,7 +9,7 @@ declare global {
   var deeptab: { load(): Promise<Package> } | undefined;
 }
 
-const AGENT_SETTINGS = ['endpoint', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt', 'page'];
+const AGENT_SETTINGS = ['endpoint', 'provider', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt', 'page'];
 const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting', 'locale'];
 const LAUNCHER = 'deeptab-launcher';
 const FAILURE_CSS =
@@ -38,11 +38,15 @@ function load(): Promise<Package> {
 }
 
 function agentOptions(): AgentOptions {
-  const { endpoint, model, skills, name, user, assets, systemPrompt, page } = settings;
+  const { endpoint, provider, model, skills, name, user, assets, systemPrompt, page } = settings;
   return {
     name: name || undefined,
     user: user || undefined,
-    model: { baseURL: endpoint || undefined, id: model || undefined },
+    model: {
+      baseURL: endpoint || undefined,
+      provider: (provider || undefined) as 'openai' | undefined,
+      id: model || undefined,
+    },
     skills: skills?.match(/\S+/g)?.map((url) => url.replace(/,$/, '')),
     // A worker from the site's own files also runs where the page's policy forbids blobs.
     assets: assets || (new URL(src).origin === origin ? new URL('.', src).href : undefined),
