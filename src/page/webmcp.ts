@@ -2,7 +2,7 @@ import type { SiteTool } from '../protocol/config.js';
 import type { JsonSchema } from '../protocol/content.js';
 import type { Packed } from '../protocol/rpc.js';
 import type { Connection } from './connection.js';
-import { isSealed, isSecret } from './dom/privacy.js';
+import { forgetLabels, isSealed, isSecret } from './dom/privacy.js';
 
 interface Registered {
   name: string;
@@ -51,6 +51,7 @@ function isOffered({ name, origin, window: owner }: Registered): boolean {
   if (origin !== window.origin || (owner !== window && owner.frameElement && isSealed(owner.frameElement)))
     return false;
   const form = owner.document.querySelector<HTMLFormElement>(`form[toolname="${CSS.escape(name)}"]`);
+  forgetLabels();
   return !form || ![form, ...form.elements].some((element) => isSealed(element) || isSecret(element));
 }
 

@@ -1,6 +1,5 @@
 import type { Config } from '../protocol/config.js';
 import type { PageTools, ToolsApi } from '../protocol/tools.js';
-import { siteTool } from '../tools/site.js';
 import type { Toolbox } from '../tools/toolbox/toolbox.js';
 import type { Load } from './load.js';
 import { unpack } from './page-link.js';
@@ -16,13 +15,8 @@ export interface LazyToolbox {
 
 export function lazyToolbox(config: Config, load: Load): LazyToolbox {
   async function set(tools: PageTools): Promise<void> {
-    const { Toolbox } = await load('toolbox');
-    lazy.box ??= new Toolbox(config, {
-      mcp: () => load('mcp'),
-      search: () => load('skill-search'),
-      validator: () => load('validator'),
-      siteTool: (packed) => siteTool(unpack(packed)),
-    });
+    const { openToolbox } = await load('toolbox');
+    lazy.box ??= openToolbox(config, load, unpack);
     lazy.box.set(tools);
   }
   let latest = config.pageTools;

@@ -1,13 +1,22 @@
-import { describe, expect, vi } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, vi } from 'vitest';
 import { extendsRequest, lastUserText, toolResults } from '../../src/testing/index.js';
 import { ask, call, ofType, test, useTools } from '../support/browser.js';
-import { REVISIONS, served, startMcp, text } from '../support/mcp.js';
+import { REVISIONS, served, startMcp as serve, text } from '../support/mcp.js';
+import { ROOT } from '../support/site.js';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const WRITES = { annotations: {} };
 const declared = (request) => request.body.tools.map(({ name }) => name).filter((name) => name.startsWith('mcp__'));
 const servers = (page) => page.evaluate(() => agent.tools.servers());
 const until = (check) => vi.waitFor(check, { timeout: 15_000, interval: 100 });
+
+async function startMcp(...settings) {
+  const mcp = await serve(...settings);
+  onTestFinished(mcp.close);
+  return mcp;
+}
 
 /** Starts an agent on these servers, and waits until each has answered or failed. */
 async function connect(page, urls, options) {
@@ -222,4 +231,22 @@ test('300 tools stay out of the prompt until they are searched for or a skill na
   expect(named.text).toContain('Irrigates.');
   expect(ran.text).toBe('water');
   expect(toolResults(sim.requests.at(-1))).toEqual([ran]);
+});
+
+test('MCP and the page tools work under a strict policy, and break none of its rules', async ({ page, sim, site }) => {
+  const mcp = await startMcp(REVISIONS[0], [served('look')]);
+  const reports = [];
+  const connects = `connect-src 'self' ${sim.url} ${mcp.url}; report-uri /report`;
+  const headers = { 'content-security-policy': `default-src 'self'; require-trusted-types-for 'script'; ${connects}` };
+  site.routes['/report'] = async (request, response) => (reports.push(String(await request.toArray())), response.end());
+  site.routes['/strict/'] = {
+    headers,
+    body: '<!doctype html><script type=module src=/load.js></script><button>Go</button>',
+  };
+  site.routes['/dist/assets/worker.js'] = { headers, body: readFileSync(join(ROOT, 'dist/assets/worker.js')) };
+  await page.goto(`${site.url}/strict/`);
+  await connect(page, { s: mcp.url }, { assets: '/dist/', page: true });
+  const results = await useTools(page, sim, [['mcp__s__look'], ['page_read']]);
+  expect(results).toMatchObject([{ text: 'look' }, { text: expect.stringContaining('button "Go"') }]);
+  expect(reports).toEqual([]);
 });

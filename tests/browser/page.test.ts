@@ -81,6 +81,8 @@ test('nothing secret, hidden or private is read, whatever names or holds it', as
     'opacity:0',
     'font-size:0',
     'color:transparent',
+    'color:oklch(0.5 0 0 / 0)',
+    'filter:opacity(0)',
     'position:absolute;left:-9999px',
     'height:0;overflow:hidden',
     'transform:scale(0)',
@@ -93,7 +95,7 @@ test('nothing secret, hidden or private is read, whatever names or holds it', as
     page,
     sim,
     `${hiding.map((style, at) => `<p id=h${at} style="${style}">LEAK ${style}</p><button aria-labelledby=h${at}>Go</button>`).join('')}
-     <p hidden>LEAK</p><p aria-hidden=true>LEAK</p><p inert>LEAK</p><dialog>LEAK</dialog><canvas>LEAK</canvas>
+     <div style="overflow:hidden"><p style="transform:translateX(100%)">LEAK</p></div><p hidden>LEAK</p><p aria-hidden=true>LEAK</p><p inert>LEAK</p><dialog>LEAK</dialog><canvas>LEAK</canvas>
      <details><summary>Shut</summary>LEAK<p id=shut>LEAK</p></details><input type=hidden value=LEAK>
      <input id=a type=password value=LEAK><input autocomplete="billing cc-number" value=LEAK><input name=cardCvc value=LEAK>
      <label>Card number <input value=LEAK></label><input value="4242 4242 4242 4242"><input style="-webkit-text-security:disc" value=LEAK>

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { createMcpHandler, Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import { onTestFinished } from 'vitest';
 import { startSite } from './site.js';
 
 export const REVISIONS = ['2026-07-28', '2025-11-25'];
@@ -20,7 +19,7 @@ export const served = (name, run = () => text(name), more = {}) => ({
 });
 
 /**
- * A server on the official package that speaks just one revision, for the length of the test. The older one has sessions,
+ * A server on the official package that speaks just one revision. The older one has sessions,
  * and CORS rules that know nothing of the newer. `intercept(request, response)` answers in its place by returning true.
  */
 export async function startMcp(revision, tools, { pageSize = 100 } = {}) {
@@ -77,9 +76,9 @@ export async function startMcp(revision, tools, { pageSize = 100 } = {}) {
   }
 
   const site = await startSite({ routes: { '/mcp': route } });
-  onTestFinished(() => site.close());
   const mcp = {
     url: `${site.url}/mcp`,
+    close: site.close,
     tools,
     calls: [],
     intercept: undefined,

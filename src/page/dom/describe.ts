@@ -8,6 +8,7 @@ import {
   isSpokenOnly,
   isUnseen,
   labelledBy,
+  labelsOf,
   showsText,
   showUrl,
 } from './privacy.js';
@@ -100,7 +101,7 @@ export function nameOf(element: Element, role: string): string {
   const ways = [
     () => read(labelledBy(element).filter((label) => isExposed(label))),
     attribute('aria-label'),
-    () => read((element as Partial<HTMLInputElement>).labels ?? []),
+    () => read(labelsOf(element)),
     () => element.matches('img,svg,[type=image]') && pictureName(element),
     () => input && role === 'button' && element.type !== 'file' && (element.value || element.type),
     () => NAMED_BY_CONTENT.test(role) && spokenText(element),

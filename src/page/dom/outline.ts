@@ -9,7 +9,7 @@ import {
   textIn,
   tidy,
 } from './describe.js';
-import { childrenOf, conceals, isSecret, isUnseen, showsText, showUrl } from './privacy.js';
+import { childrenOf, conceals, forgetLabels, isSecret, isUnseen, showsText, showUrl } from './privacy.js';
 import { referenceTo, rowFinder, type Target } from './references.js';
 
 /** Text, or an element with a role. */
@@ -130,7 +130,9 @@ function matching(lines: Line[], query: string): number[] {
 
 /** The page as an outline, from line `offset` on, or only around the lines that match `query`. */
 export async function outline(query = '', offset = 0, signal?: AbortSignal): Promise<string> {
+  forgetLabels();
   const lines = await walk(signal);
+  forgetLabels();
   const rowOf = rowFinder(lines.filter((line): line is Line & Target => 'role' in line && isControl(line.role)));
 
   function render(line: Line): string {

@@ -8,6 +8,7 @@ const SECRET_WORDS =
 
 /** Fields that were secret when last seen, so that "show password" reveals nothing. */
 const secrets = new WeakSet<Element>();
+let labelIndex = new WeakMap<Node, Map<Element | null, HTMLLabelElement[]>>();
 
 /** The parent in the tree as it is drawn, through slots and shadow roots. */
 export function parentOf(node: Element): Element | null {
@@ -53,11 +54,11 @@ export function isSealed(element: Element): boolean {
 export function isSecret(element: Element): boolean {
   if (secrets.has(element)) return true;
   if (!element.matches('input,textarea,select,[contenteditable],[role=textbox]')) return false;
-  const { type = '', value = '', labels } = element as Partial<HTMLInputElement>;
+  const { type = '', value = '' } = element as Partial<HTMLInputElement>;
   if (/^(checkbox|radio|submit|button|reset|image|hidden)$/.test(type)) return false;
   const names = [
     ...['name', 'id', 'placeholder', 'aria-label', 'title'].map((name) => element.getAttribute(name)),
-    ...[...(labels ?? []), ...labelledBy(element)].map((label) => label.textContent),
+    ...[...labelsOf(element), ...labelledBy(element)].map((label) => label.textContent),
   ];
   const secret =
     type === 'password' ||
@@ -67,6 +68,22 @@ export function isSecret(element: Element): boolean {
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   if (secret) secrets.add(element);
   return secret;
+}
+
+/** Makes `labelsOf` look at the page again. Each reading and each action starts with it. */
+export function forgetLabels(): void {
+  labelIndex = new WeakMap();
+}
+
+/** A control's labels. Its own `labels` searches the whole document, which is too slow to do for each. */
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const root = element.getRootNode() as Document;
+  if (!labelIndex.has(root))
+    labelIndex.set(
+      root,
+      Map.groupBy(root.querySelectorAll('label'), ({ control }) => control),
+    );
+  return labelIndex.get(root)!.get(element) ?? [];
 }
 
 /** The elements that `aria-labelledby` names. */
@@ -103,7 +120,8 @@ export function isUnseen(element: Element, style: CSSStyleDeclaration): boolean 
     return false;
   const { position, transform, overflow } = style;
   if (style.opacity === '0' || /^(inset\((50|100)%|circle\(0[p%)])/.test(style.clipPath)) return true;
-  if (style.scale === '0' || transform.startsWith('matrix(0, 0, 0, 0,')) return true;
+  if (style.filter.includes('opacity(0)') || style.scale === '0' || transform.startsWith('matrix(0, 0, 0, 0,'))
+    return true;
   const placed = position !== 'static';
   if (placed && /^rect\(([01]px,? ?){4}\)$/.test(style.getPropertyValue('clip'))) return true;
   const clips = overflow !== 'visible';
@@ -113,6 +131,13 @@ export function isUnseen(element: Element, style: CSSStyleDeclaration): boolean 
     return true;
   if (!width || !height) return false;
   if (position === 'fixed') return right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
+  // A drawer or a slide waits outside a box that cuts it off. The body does that only to hold the page still.
+  const frame =
+    position === 'absolute' ? (element as HTMLElement).offsetParent : transform !== 'none' && parentOf(element);
+  if (frame && !frame.matches('html,body') && /^(hidden|clip)$/.test(getComputedStyle(frame).overflow)) {
+    const box = frame.getBoundingClientRect();
+    if (right <= box.left || left >= box.right || bottom <= box.top || top >= box.bottom) return true;
+  }
   return (right + scrollX <= 0 || bottom + scrollY <= 0) && isPastScrolling(element, right, bottom);
 }
 
@@ -141,7 +166,7 @@ export function showsText(style: CSSStyleDeclaration): boolean {
     style.visibility === 'visible' &&
     parseFloat(style.fontSize) > 1 &&
     !(parseFloat(style.textIndent) < -900) &&
-    (!/^rgba\(.*, 0\)$/.test(style.color) || style.backgroundClip === 'text')
+    (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.color) || style.backgroundClip === 'text')
   );
 }
 

@@ -1,5 +1,5 @@
 import { destinationOf, isChecked, nameOf, roleOf } from './describe.js';
-import { isExposed, isSecret, lineOf, parentOf } from './privacy.js';
+import { forgetLabels, isExposed, isSecret, lineOf, parentOf } from './privacy.js';
 
 /** A control as the outline showed it. */
 export interface Target {
@@ -33,11 +33,13 @@ let count = 0;
 function signatureOf({ element, role, name, row }: Target): string {
   const leads = destinationOf(element) && element.getAttribute('href');
   const { type, form } = element as Partial<HTMLInputElement>;
+  // A fragment that names an element is a place on this page, and any other may be a route.
+  const route = document.getElementById(location.hash.slice(1)) ? '' : location.hash;
   const place = leads
     ? URL.parse(leads, document.baseURI)?.href
     : role.endsWith('box')
-      ? location.pathname + location.hash
-      : location.href;
+      ? location.pathname + route
+      : location.pathname + location.search + route;
   const sends = [
     form?.getAttribute('action'),
     element.getAttribute('formaction'),
@@ -62,6 +64,7 @@ export function referenceTo(target: Target): string {
 
 /** The control that a reference stands for. Throws if it is gone, hidden, private or no longer what the outline showed. */
 export function resolve(ref: string): Target {
+  forgetLabels();
   const found = issued.get(ref.replace(/^\[|\]$/g, ''));
   const element = found?.element.deref();
   if (element && isExposed(element) && !isSecret(element)) {
