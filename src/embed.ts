@@ -10,7 +10,7 @@ declare global {
 }
 
 const AGENT_SETTINGS = ['endpoint', 'provider', 'model', 'skills', 'name', 'user', 'assets', 'systemPrompt', 'page'];
-const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting', 'locale'];
+const CHAT_SETTINGS = ['mode', 'theme', 'features', 'heading', 'greeting', 'suggestions', 'locale'];
 const LAUNCHER = 'deeptab-launcher';
 const FAILURE_CSS =
   'p{all:initial;position:fixed;z-index:2147483000;inset-block-end:88px;inset-inline-end:20px;max-width:280px;' +
@@ -66,7 +66,7 @@ async function createChat(): Promise<DeeptabChat> {
   const agent = await start();
   const chat = document.createElement('deeptab-chat');
   chat.mode = 'floating';
-  for (const name of CHAT_SETTINGS) if (settings[name]) Object.assign(chat, { [name]: settings[name] });
+  for (const name of CHAT_SETTINGS) if (settings[name]) chat.setAttribute(name, settings[name]);
   chat.agent = agent;
   return chat;
 }

@@ -37,7 +37,7 @@ test('Markdown that arrives in pieces gives the same blocks as all at once', () 
     fc.property(text, fc.integer({ min: 1, max: 6 }), (text, step) => {
       const blocks = new Blocks();
       for (let end = 0; end < text.length; end += step) blocks.of(text.slice(0, end));
-      expect(shown(blocks.of(text))).toBe(shown(Lexer.lex(text, { gfm: true, breaks: true })));
+      expect(shown(blocks.of(text).flat())).toBe(shown(Lexer.lex(text, { gfm: true, breaks: true })));
     }),
     { seed: 1, numRuns: 500 },
   );
@@ -45,7 +45,41 @@ test('Markdown that arrives in pieces gives the same blocks as all at once', () 
 
 test('a finished block is not lexed again', () => {
   const blocks = new Blocks();
-  const [first] = blocks.of('one\n\ntwo\n\nthree');
-  expect(blocks.of('one\n\ntwo\n\nthree\n\nfour')[0]).toBe(first);
-  expect(blocks.of('other')).toMatchObject([{ text: 'other' }]);
+  const [[first]] = blocks.of('one\n\ntwo\n\nthree');
+  expect(blocks.of('one\n\ntwo\n\nthree\n\nfour')[0][0]).toBe(first);
+  expect(blocks.of('other')).toMatchObject([[{ text: 'other' }]]);
+});
+
+/** What a block shows, whether it is whole or in pieces. */
+function content(pieces) {
+  const inline = (tokens) => tokens.map(({ type, raw }) => (type === 'text' ? raw : `<${type}>${raw}`)).join('');
+  const [{ type, start }] = pieces;
+  const each = {
+    paragraph: ({ tokens }) => inline(tokens),
+    list: ({ items }) => items.map(({ text }) => `<li>${text}`).join(''),
+    table: ({ rows }) => rows.map((row) => `<tr>${row.map(({ text }) => text).join('|')}`).join(''),
+    code: ({ text }) => `${text}\n`,
+  }[type];
+  return [type, start, pieces.map(each ?? (({ text }) => text)).join('')];
+}
+
+test.for([
+  ['paragraph', '', ['some words ', '**bold one** ', '`a b` ', '한국어', '[a b](/c) ', 'x &amp; y', 'line\nnext ']],
+  ['list', '3. first\n', ['1. item\n', '1. two\n   lines\n', '2. top\n   - nested\n']],
+  ['table', '| a | b |\n|---|--:|\n', ['| 1 | 2 |\n', '| **x** | y \\| z |\n']],
+  ['code', '````js\n', ['let a;\n', '\n', '    deep\n', '```\n', '# not a heading\n'], '````'],
+])('a long %s is cut into pieces that show the same', ([, start, units, end = '']) => {
+  const body = fc.array(fc.constantFrom(...units), { minLength: 1200, maxLength: 1300 });
+  fc.assert(
+    fc.property(body, fc.integer({ min: 200, max: 1500 }), (body, step) => {
+      const text = `Before\n\n${start}${body.join('')}${end}\n\nAfter\n\nThat\n\nEnd`;
+      const blocks = new Blocks();
+      for (let at = 0; at < text.length; at += step) blocks.of(text.slice(0, at));
+      const streamed = blocks.of(text).filter(([{ type }]) => type !== 'space');
+      const whole = Lexer.lex(text, { gfm: true, breaks: true }).filter(({ type }) => type !== 'space');
+      expect(streamed.map(content)).toEqual(whole.map((token) => content([token])));
+      expect(streamed[1].length).toBeGreaterThan(2);
+    }),
+    { seed: 1, numRuns: 6, endOnFailure: true },
+  );
 });

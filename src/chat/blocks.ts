@@ -84,7 +84,10 @@ function cut(token: MarkedToken): { raw: string; piece: Token; opening: string }
   const lines = token.type === 'table' ? /.*\n.*\n/ : token.type === 'code' && !token.codeBlockStyle && /.*\n/;
   const opening = lines && lines.exec(token.raw)?.[0];
   const raw = token.raw.slice(0, token.raw.lastIndexOf('\n', limit) + 1);
-  return opening && raw.length > opening.length ? { raw, piece: lex(raw)[0]!, opening } : undefined;
+  if (!opening || raw.length <= opening.length) return undefined;
+  if (token.type !== 'code') return { raw, piece: lex(raw)[0]!, opening };
+  const text = token.text.split('\n', raw.split('\n').length - 2).join('\n');
+  return { raw, piece: { ...token, text }, opening };
 }
 
 /**

@@ -108,7 +108,16 @@ export default css`
     overscroll-behavior: contain;
   }
   .footer {
+    position: relative;
     padding-block: 0 14px;
+  }
+  .latest > button {
+    position: absolute;
+    inset: -44px 0 auto;
+    margin: auto;
+    border: var(--_line);
+    background: var(--_background);
+    rotate: 180deg;
   }
   .empty,
   .drop p {

@@ -9,10 +9,10 @@ import { hasFeature, type ChatFeature } from './features.js';
 import { Follower } from './follower.js';
 import { CLIP, icon, SKILL } from './icons.js';
 import { isKorean, LAUNCHER_CSS, LAUNCHER_ICON, runMark } from './launcher.js';
-import { layout } from './layout.js';
+import { header, layout, type Layout } from './layout.js';
 import { Lazy } from './lazy.js';
 import markdownStyles from './markdown.styles.js';
-import { STRINGS, type ChatStrings, type CoreStrings } from './strings.js';
+import { merged, STRINGS, type ChatStrings, type CoreStrings } from './strings.js';
 import transcriptStyles from './transcript.styles.js';
 import type { ToolRenderer, View } from './view.js';
 import { Visit } from './visit.js';
@@ -139,13 +139,15 @@ export class DeeptabChat extends LitElement {
   readonly #has = (feature: ChatFeature) => hasFeature(String(this.features), feature);
   readonly #follower = new Follower();
   readonly #lazy = new Lazy((styles = []) => {
-    this.shadowRoot?.adoptedStyleSheets.push(...styles.map((style) => style.styleSheet!));
+    const sheets = this.shadowRoot!.adoptedStyleSheets;
+    for (const { styleSheet } of styles) if (!sheets.includes(styleSheet!)) sheets.push(styleSheet!);
     this.#view = undefined;
     this.requestUpdate();
   });
   #visit?: Visit;
   #view?: View;
   #strings: CoreStrings = STRINGS;
+  #language?: ChatStrings;
   #dragging = false;
   /** What had the focus before a redraw, and before a panel opened. */
   #focused?: Element | null;
@@ -160,7 +162,10 @@ export class DeeptabChat extends LitElement {
   /** Sends a message as if the visitor had typed it. One that cannot be stored goes to the message field. */
   send(text: string, files: File[] = []): void {
     if (this.mode === 'floating') this.open = true;
-    void this.#sync()?.send(text, files);
+    void this.updateComplete.then(() => {
+      if (!this.#visit) throw new Error('Set the chat’s agent before you call send().');
+      return this.#visit.send(text, files);
+    });
   }
 
   /** Starts an empty thread. A run in the old one goes on, unless no list of threads leads back to it. */
@@ -184,7 +189,6 @@ export class DeeptabChat extends LitElement {
   /** @internal */
   override connectedCallback(): void {
     super.connectedCallback();
-    if (!this.hasUpdated && this.mode === 'floating' && runMark()) this.open = true;
     this.#view = undefined;
     this.requestUpdate();
   }
@@ -231,6 +235,7 @@ export class DeeptabChat extends LitElement {
 
   /** @internal */
   protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('mode') && this.mode === 'floating' && runMark()) this.open = true;
     this.#follower.measure();
     this.#focused = this.shadowRoot?.activeElement;
     const before = this.#visit;
@@ -240,11 +245,10 @@ export class DeeptabChat extends LitElement {
     }
     if (this.#view && !changed.size) return;
     const words = isKorean(this.locale, this) ? this.#lazy.get('ko')?.korean : undefined;
-    const tools = { ...words?.tools, ...this.strings?.tools };
-    const asks = { ...words?.asks, ...this.strings?.asks };
-    const strings = { ...STRINGS, ...words, ...this.strings, tools, asks };
-    this.#strings = strings;
-    this.#view = visit && { strings, has: this.#has, renderers: this.renderers, lazy: this.#lazy, visit };
+    if (words !== this.#language || changed.has('strings')) this.#strings = merged(words, this.strings);
+    this.#language = words;
+    const { renderers } = this;
+    this.#view = visit && { strings: this.#strings, has: this.#has, renderers, lazy: this.#lazy, visit };
   }
 
   /** @internal */
@@ -253,7 +257,7 @@ export class DeeptabChat extends LitElement {
     this.#follower.watch(this.isConnected ? this.#find('.scroller') : null, conversation?.log.rows[0]);
     if (this.mode === 'floating' && conversation && conversation.status !== 'loading') runMark(conversation.busy);
     this.#keepFocus();
-    if (conversation?.finished === this.#announced || this.#lazy.pending) return;
+    if (conversation?.finished === this.#announced || (conversation?.finished && this.#lazy.pending)) return;
     this.#announced = conversation?.finished;
     const blocks = this.#announced ? this.renderRoot.querySelectorAll('[role=log] > :last-child > .markdown > *') : [];
     const text = Array.from(blocks, (block) => block.textContent).join('\n');
@@ -269,7 +273,11 @@ export class DeeptabChat extends LitElement {
     const sheet = this.#find('.sheet');
     const opener = isUsable(this.#opener) && (this.#opener as HTMLElement);
     if (had.isConnected || !sheet) this.#opener = sheet && had;
-    (this.#find('[data-focus]') ?? sheet ?? (opener || this.#find(isTouch ? '.scroller' : '[part=input]')))?.focus();
+    (
+      this.#find('[data-focus]:not([inert] *)') ??
+      sheet ??
+      (opener || this.#find(isTouch ? '.scroller' : '[part=input]'))
+    )?.focus();
   }
 
   async #toggle(open: boolean): Promise<void> {
@@ -313,13 +321,6 @@ export class DeeptabChat extends LitElement {
     else visit.composer.attach(files);
   };
 
-  readonly #scrolled = (): void => {
-    this.#follower.measure();
-    if (this.#find('.scroller')!.scrollTop < 200 && !this.#follower.following) {
-      void this.#visit?.conversation?.loadEarlier();
-    }
-  };
-
   /** @internal */
   protected override render() {
     const strings = this.#strings;
@@ -328,23 +329,21 @@ export class DeeptabChat extends LitElement {
     const heading = this.heading ?? strings.heading;
     // A failure to start is reported when the chat opens.
     const warm = () => this.agent?.warm().catch(() => {});
-    const inside =
-      view &&
-      layout(view, {
-        heading,
-        greeting: this.greeting ?? strings.greeting,
-        suggestions: this.suggestions,
-        newChat: () => this.newChat(),
-        close: isFloating ? () => void this.#toggle(false) : undefined,
-        scrolled: this.#scrolled,
-      });
+    const frame: Layout = {
+      heading,
+      greeting: this.greeting ?? strings.greeting,
+      suggestions: this.suggestions,
+      follower: this.#follower,
+      newChat: () => this.newChat(),
+      close: isFloating ? () => void this.#toggle(false) : undefined,
+    };
     // prettier-ignore
     return html`<button class="launcher" part="launcher" aria-label=${strings.open} ?hidden=${this.#shown}
         @pointerenter=${warm} @focus=${warm} @click=${() => this.#toggle(true)}>${icon(LAUNCHER_ICON)}</button>
-      <section class="panel" part="panel" role=${isFloating ? 'dialog' : 'region'} aria-label=${heading} ?hidden=${!this.#shown}
-        @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key}
+      <section class="panel" part="panel" role=${isFloating ? 'dialog' : 'region'} aria-label=${heading} lang=${this.locale || nothing} ?hidden=${!this.#shown}
+        @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key} @paste=${(event: Event) => event.stopPropagation()}
         @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
-        ${keyed(view?.visit, inside)}
+        ${keyed(view?.visit, view ? layout(view, frame) : header(strings, frame))}
         <div class="drop" part="drop" ?hidden=${!this.#dragging}>
           ${this.#has('attachments') ? html`<p>${icon(CLIP)}${strings.dropFiles}</p>` : nothing}
           ${this.#has('skill-install') ? html`<p>${icon(SKILL)}${strings.dropSkills}</p>` : nothing}

@@ -46,7 +46,8 @@ export class Conversation {
   #unsubscribe?: () => void;
   #closed = false;
   #paging = false;
-  #counting = false;
+  /** How many counts have been asked for since the one under way began. */
+  #counts = 0;
   #heard = false;
 
   constructor(find: () => Promise<Thread>, listener: Listener) {
@@ -120,11 +121,12 @@ export class Conversation {
 
   /** Reads the thread's use of tokens again, and empties the view if the thread has been deleted. */
   async recount(): Promise<void> {
-    if (this.#counting || !this.log.rows.length) return;
-    this.#counting = true;
+    if (!this.log.rows.length || this.#counts++) return;
     // Whatever made this fail is reported by the run, or by the next message.
     const state = await this.thread!.state().catch(() => {});
-    this.#counting = false;
+    const isStale = this.#counts > 1;
+    this.#counts = 0;
+    if (isStale) return this.recount();
     if (state?.status === 'new' && !this.#closed) this.#opened = this.#open();
     this.use = state ?? this.use;
     this.#listener.changed();

@@ -15,19 +15,26 @@ class Markdown extends Directive {
   readonly #blocks = new Blocks();
 
   render(text: string, view: View): unknown {
-    return this.#blocks.of(text).map((block) => guard([block.at(-1), view], () => draw(block, view)));
+    return this.#blocks
+      .of(text)
+      .map((block) => guard([block.at(-1), dependency(block, view)], () => draw(block, view)));
   }
 }
 
 /** Draws Markdown as templates, so text stays text. As the text grows, finished blocks are left alone. */
 export const markdown = directive(Markdown);
 
+/** Only code and entities look different once a part has loaded, so other blocks are not drawn again for that. */
+function dependency(block: Block, view: View): object {
+  return block.some(({ raw }) => /```|~~~|&#?\w+;/.test(raw)) ? view : view.strings;
+}
+
 // prettier-ignore
 function draw(block: Block, view: View): unknown {
   const token = block[0] as MarkedToken;
   const inner = ({ tokens }: { tokens?: Token[] }) => tokens?.map((child) => draw([child], view));
   const pieces = <Kind extends Token>(_first: Kind, each: (piece: Kind) => unknown) =>
-    block.map((piece) => guard([piece, view], () => each(piece as Kind)));
+    block.map((piece) => guard([piece, dependency([piece], view)], () => each(piece as Kind)));
   switch (token.type) {
     case 'paragraph':
       return html`<p dir="auto">${pieces(token, inner)}</p>`;

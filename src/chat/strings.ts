@@ -13,6 +13,7 @@ export const STRINGS = {
   menu: 'Menu',
   conversation: 'Conversation',
   earlier: 'Show earlier messages',
+  latest: 'Go to the latest message',
   message: 'Message',
   placeholder: 'Ask anything…',
   send: 'Send',
@@ -52,3 +53,9 @@ export type CoreStrings = typeof STRINGS;
 
 /** The chat's table of words. */
 export type ChatStrings = CoreStrings & MoreStrings;
+
+/** English, under a language's words, under the site's own. */
+export function merged(language?: ChatStrings, own?: Partial<ChatStrings>): CoreStrings & Partial<ChatStrings> {
+  const tables = { tools: { ...language?.tools, ...own?.tools }, asks: { ...language?.asks, ...own?.asks } };
+  return { ...STRINGS, ...language, ...own, ...tables };
+}

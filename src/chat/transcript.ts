@@ -73,11 +73,11 @@ const hasCalls = ({ parts }: Row) => parts.some(({ type }) => type === 'tool');
 const regenerate = async (view: View) => (await view.lazy.load('revise'))?.regenerate(view);
 
 function actions(row: Row, canChange: boolean, view: View) {
-  const { strings, visit } = view;
+  const { strings, lazy, visit } = view;
   if (row.role === 'user' ? !textOf(row) : !row.id || hasCalls(row)) return nothing;
   const change =
     row.role === 'user'
-      ? iconButton(PENCIL, strings.edit, () => visit.set({ editing: row }))
+      ? iconButton(PENCIL, strings.edit, async () => (await lazy.load('revise')) && visit.set({ editing: row }))
       : iconButton(AGAIN, strings.regenerate, () => regenerate(view));
   return html`<div class="tools" part="actions">
     ${copyButton(() => textOf(row), strings)}${canChange ? change : nothing}

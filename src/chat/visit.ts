@@ -47,7 +47,7 @@ export class Visit {
   /** How an install stands, or what is wrong with the site's skills. */
   notice?: SkillProgress | SkillInstall | Pick<SkillInstall, 'diagnostics'> | string;
   skills: Skill[] = [];
-  needsKey = false;
+  key: Awaited<ReturnType<Agent['key']['status']>> = 'unneeded';
   /** Grows whenever the agent's threads, files or skills change. */
   changes = 0;
 
@@ -69,7 +69,7 @@ export class Visit {
   }
 
   /** Changes what is shown. */
-  set(state: Partial<Pick<Visit, 'panel' | 'file' | 'editing' | 'notice' | 'skills' | 'needsKey' | 'changes'>>): void {
+  set(state: Partial<Pick<Visit, 'panel' | 'file' | 'editing' | 'notice' | 'skills' | 'key' | 'changes'>>): void {
     Object.assign(this, state);
     this.redraw();
   }
@@ -158,7 +158,7 @@ export class Visit {
   }
 
   async checkKey(): Promise<void> {
-    this.set({ needsKey: (await this.agent.key.status().catch(ignore)) === 'missing' });
+    this.set({ key: (await this.agent.key.status().catch(ignore)) ?? 'unneeded' });
   }
 
   get #threadKey(): string {
@@ -194,7 +194,11 @@ export class Visit {
       else if (draft) this.composer.load(draft);
       this.#host.emit('deeptab-thread', { id });
     };
-    const heard = (event: AgentEvent) => this.#host.emit('deeptab-event', event);
+    const heard = (event: AgentEvent) => {
+      // The site, or another tab, may have changed the key.
+      if (event.type === 'start' || event.type === 'error') void this.checkKey();
+      this.#host.emit('deeptab-event', event);
+    };
     this.conversation?.close();
     const conversation: Conversation = new Conversation(find, { changed: this.redraw, heard, prepare });
     this.conversation = conversation;

@@ -1,26 +1,12 @@
 import { describe, expect } from 'vitest';
-import { test } from '../support/browser.js';
-import { drop, folder, say, seen } from '../support/chat.js';
+import { toolResults } from '../../src/testing/index.js';
+import { call, test } from '../support/browser.js';
+import { button, drop, folder, idle, mount, say, seen } from '../support/chat.js';
 
-const refund = { name: 'refund', input: { id: '7' } };
+const users = (page) => page.locator('[part~=user]').allInnerTexts();
+const lastSent = (sim) => JSON.stringify(sim.requests.at(-1).body.messages);
 const words = (count) => Array.from({ length: count }, (_, i) => `Paragraph ${i}.`).join('\n\n');
 const replies = (page) => page.locator('[part~=assistant]');
-
-/** Gives the page's chat, made if need be, a new agent with a `refund` tool. */
-async function mount(page, options = {}, properties = {}) {
-  await page.addScriptTag({ url: '/dist/embed.js' });
-  await page.evaluate(
-    async ([options, properties]) => {
-      if (deeptab.load) window.deeptab = await deeptab.load();
-      window.refunds = [];
-      const run = ({ id }) => refunds.push(id);
-      await start({ ...options, tools: [{ name: 'refund', description: 'Refunds.', input: { type: 'object' }, run }] });
-      window.chat ??= document.body.appendChild(document.createElement('deeptab-chat'));
-      await Object.assign(chat, properties, { agent }).updateComplete;
-    },
-    [options, properties],
-  );
-}
 
 test('importing the chat in Node does not throw', async () => {
   expect((await import('../../dist/chat.js')).DeeptabChat).toBeTypeOf('function');
@@ -30,16 +16,18 @@ describe('replies', () => {
   test('Markdown is drawn, while HTML, unsafe links and images stay inert', async ({ page, sim }) => {
     await mount(page);
     sim.reply(
-      '# Title\n\n**bold** &amp; `<b>`\n\n| a |\n|--:|\n| 1 |\n\n```js\nif (a < b) {}\n```\n\n<img src="/leak">\n\n' +
+      '# Title\n\n**bold** &amp; &hearts;&#38;lt; `<b>`\n\n| a |\n|--:|\n| 1 |\n\n```js\nif (a < b) {}\n```\n\n<img src="/leak">\n\n' +
         '[good](https://shop.test/?a=1&amp;b) [bad](javascript:alert(1)) [data](data:text/html,x) ![cat](/leak)',
     );
     await say(page, '<i>hi</i>');
     await seen(page, 'Image: cat');
+    await idle(page);
     const reply = replies(page);
     expect(await reply.getByRole('heading').innerText()).toBe('Title');
     expect(await reply.locator('td.right').innerText()).toBe('1');
     expect(await reply.locator('pre').innerText()).toBe('if (a < b) {}');
-    expect(await reply.innerText()).toMatch(/bold & <b>[^]*<img src="\/leak">/);
+    expect(await reply.locator('pre .t-kwd').innerText()).toBe('if');
+    expect(await reply.innerText()).toMatch(/bold & ♥&lt; <b>[^]*<img src="\/leak">/);
     expect(await reply.locator('a').evaluateAll((all) => all.map((a) => a.href))).toEqual([
       'https://shop.test/?a=1&b',
       new URL('/leak', page.url()).href,
@@ -59,6 +47,70 @@ describe('replies', () => {
     await page.locator('[role=log][aria-busy=false]').waitFor();
     expect(await page.evaluate(() => String(getSelection()).trim())).toBe('Paragraph 0.');
     expect(await page.locator('[part=transcript]').evaluate((view) => view.scrollTop)).toBe(30);
+    await button(page, 'Go to the latest message').click();
+    await button(page, 'Go to the latest message').waitFor({ state: 'detached' });
+    expect(await page.locator('[part=transcript]').evaluate((view) => view.scrollTop)).toBeGreaterThan(1000);
+  });
+
+  test('a selection in the open paragraph survives, the reply is announced once, and Copy gives its source', async ({
+    page,
+    sim,
+    context,
+  }) => {
+    await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+    await mount(page);
+    await page.locator('.announcer').evaluate((region) => {
+      window.announced = [];
+      new MutationObserver(() => announced.push(region.textContent)).observe(region, { childList: true });
+    });
+    const text = `Alpha ${'word '.repeat(900)}**end**`;
+    sim.reply({ text, chunkSize: 50, delayMs: 10 });
+    await say(page, 'Go');
+    await page.locator('.markdown p').evaluate((p) => {
+      const node = document.createTreeWalker(p, NodeFilter.SHOW_TEXT).nextNode();
+      getSelection().setBaseAndExtent(node, 0, node, 5);
+    });
+    await idle(page);
+    expect(await page.evaluate(() => String(getSelection()))).toBe('Alpha');
+    expect(await page.locator('.markdown p').allInnerTexts()).toEqual([text.replaceAll('*', '')]);
+    expect(await page.evaluate(() => announced)).toEqual([text.slice(0, 4000)]);
+    await replies(page).getByRole('button', { name: 'Copy' }).click();
+    await button(page, 'Copied').waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(text);
+    await seen(page, /\d+% of context · [\d.]+K tokens/);
+  });
+
+  test('an empty reply and a refusal each say so', async ({ page, sim }) => {
+    await mount(page);
+    sim.reply({ content: [] }, 'Here now', { content: [], stop: 'refusal' });
+    await say(page, 'Go');
+    await seen(page, 'The model gave no reply.');
+    await button(page, 'Try again').click();
+    await seen(page, 'Here now');
+    await idle(page);
+    await say(page, 'More');
+    await seen(page, 'The model declined to answer.');
+  });
+
+  test('editing and regenerating go on in a copy, repeat no call, and keep the earlier version', async ({
+    page,
+    sim,
+  }) => {
+    await mount(page, { interruptOn: { refund: false } });
+    sim.reply(call('refund', { id: '7' }), 'First', 'Second', 'Third');
+    await say(page, 'Refund it');
+    await button(page, 'Regenerate').click();
+    await seen(page, 'Second');
+    expect(toolResults(sim.requests.at(-1))).toHaveLength(1);
+    expect(await page.evaluate(() => refunds)).toEqual(['7']);
+    await button(page, 'Edit').click();
+    await page.locator('.editor textarea:focus').fill('Keep it');
+    await page.keyboard.press('Enter');
+    await seen(page, 'Third');
+    expect(await users(page)).toEqual(['Keep it']);
+    expect(lastSent(sim)).not.toContain('Refund it');
+    const titles = await page.evaluate(async () => (await agent.threads()).map(({ title }) => title));
+    expect(titles.sort()).toEqual(['Earlier version: Refund it', 'Earlier version: Refund it', 'Keep it']);
   });
 
   test('the text of a request that failed midway is not shown twice', async ({ page, sim }) => {
@@ -86,39 +138,31 @@ describe('replies', () => {
     expect(await page.getByRole('alert').innerText()).toMatch(/key/);
     await page.getByRole('button', { name: 'Try again' }).click();
     await seen(page, 'Better');
-    expect(await page.locator('[part~=user]').allInnerTexts()).toEqual(['Go']);
+    expect(await users(page)).toEqual(['Go']);
     expect(await page.getByRole('alert').count()).toBe(0);
   });
 });
 
-describe('approvals', () => {
-  test.for([
-    ['Allow', ['7']],
-    ['Deny', []],
-  ])('%s answers the card', async ([name, refunds], { page, sim }) => {
-    await mount(page);
-    sim.reply({ calls: [refund] }, 'Over');
-    await say(page, 'Refund it');
-    await page.getByRole('button', { name, exact: true }).click();
-    await seen(page, 'Over');
-    expect(await page.evaluate(() => window.refunds)).toEqual(refunds);
-    expect(await page.locator('[part=approval]').count()).toBe(0);
-  });
-
-  test('a run that a reload cut off goes on by itself', async ({ page, sim }) => {
-    await mount(page);
-    sim.reply({ calls: [refund] }, 'Over');
-    await say(page, 'Refund it');
-    await page.locator('[part=approval]').waitFor();
-    await page.reload();
-    await mount(page);
-    await page.getByRole('button', { name: 'Allow', exact: true }).click();
-    await seen(page, 'Over');
-    expect(await page.evaluate(() => window.refunds)).toEqual(['7']);
-  });
-});
-
 describe('input', () => {
+  test('/ completes the skills that a visitor may start, by keyboard', async ({ page, sim }) => {
+    const skill = (name, more = '') => [
+      `${name}/SKILL.md`,
+      `---\nname: ${name}\ndescription: <b>D</b>\n${more}---\nRule of ${name}.`,
+    ];
+    const files = Object.fromEntries([skill('pot'), skill('potting'), skill('pots', 'user-invocable: false\n')]);
+    await mount(page, { skills: [{ files }] });
+    await page.getByRole('textbox').fill('/po');
+    await page.getByRole('listbox').waitFor();
+    expect(await page.getByRole('option').allInnerTexts()).toEqual(['/pot\n<b>D</b>', '/potting\n<b>D</b>']);
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+    expect(await page.getByRole('textbox').inputValue()).toBe('/potting ');
+    sim.reply('Potted');
+    await page.keyboard.press('Enter');
+    await seen(page, 'Potted');
+    expect(lastSent(sim)).toContain('Rule of potting.');
+  });
+
   test('Enter does not send during a composition, and typing fires no shortcut of the page', async ({ page, sim }) => {
     await mount(page);
     await page.evaluate(() => addEventListener('keydown', () => (window.shortcut = true)));
@@ -131,7 +175,7 @@ describe('input', () => {
     sim.reply('Sent');
     await page.keyboard.press('Enter');
     await seen(page, 'Sent');
-    expect(await page.locator('[part~=user]').allInnerTexts()).toEqual(['a 한']);
+    expect(await users(page)).toEqual(['a 한']);
     expect(await page.evaluate(() => window.shortcut)).toBeUndefined();
   });
 
@@ -162,15 +206,43 @@ test('a message that cannot be stored goes back to the field, with the cause', a
 });
 
 describe('threads', () => {
+  test('a reload brings back the open thread, even an empty one, and each thread keeps its draft', async ({
+    page,
+    sim,
+  }) => {
+    const field = page.getByRole('textbox');
+    await mount(page);
+    sim.reply('Old reply');
+    await say(page, 'Old');
+    await seen(page, 'Old reply');
+    await field.fill('Old draft');
+    await button(page, 'New chat').click();
+    await seen(page, 'How can I help?');
+    expect(await field.inputValue()).toBe('');
+    await field.fill('New draft');
+    await page.evaluate(() => agent.close());
+    await page.reload();
+    await mount(page);
+    await seen(page, 'How can I help?');
+    expect(await field.inputValue()).toBe('New draft');
+    await button(page, 'Chats').click();
+    await page.getByRole('button', { name: /^Old/ }).click();
+    await seen(page, 'Old reply');
+    expect(await field.inputValue()).toBe('Old draft');
+  });
+
   test('another user sees neither the transcript nor the unsent text', async ({ page, sim }) => {
     await mount(page, { user: 'ann' });
     sim.reply('For Ann');
     await say(page, 'Mine');
     await seen(page, 'For Ann');
     await page.getByRole('textbox').fill('Unsent');
+    await idle(page);
+    await button(page, 'Chats').click();
+    await page.getByRole('button', { name: /^Mine/ }).waitFor();
     await mount(page, { user: 'bob' });
+    expect(await page.evaluate(() => chat.shadowRoot.innerHTML)).not.toMatch(/For Ann|Mine|Unsent/);
     await seen(page, 'How can I help?');
-    expect(await page.locator('[part~=message]').count()).toBe(0);
     expect(await page.getByRole('textbox').inputValue()).toBe('');
     await mount(page, { user: 'ann' });
     await seen(page, 'For Ann');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { test as base } from '../support/browser.js';
-import { say, seen } from '../support/chat.js';
+import { call, test as base } from '../support/browser.js';
+import { button, idle, say, seen } from '../support/chat.js';
 import { startSite } from '../support/site.js';
 
 const test = base.extend({
@@ -47,6 +47,20 @@ test('a tag from another origin loads nothing until a hover, then gives a chat t
   await seen(page, 'Hello from afar');
 });
 
+test('a reload opens the panel again only while a run is unfinished', async ({ page, sim, site, cdn }) => {
+  await open(page, site, `<body>${tag(cdn.url, `${endpoint(sim)} data-suggestions='["Hi"]'`)}</body>`);
+  await launcher(page).click();
+  sim.reply({ text: 'Half', fault: { type: 'stall' } }, 'Whole');
+  await button(page, 'Hi').click();
+  await seen(page, 'Half');
+  await page.reload();
+  await seen(page, 'Whole');
+  await idle(page);
+  await page.reload();
+  await launcher(page).waitFor();
+  expect(await page.locator('deeptab-chat').count()).toBe(0);
+});
+
 test('with none of its attributes it draws nothing, and load() gives the package', async ({ page, site, cdn }) => {
   await open(page, site, `<body>${tag(cdn.url, 'data-nscript="afterInteractive"')}</body>`);
   const loaded = await page.evaluate(async () => {
@@ -68,9 +82,15 @@ test('self-hosted, it works under a strict policy with Trusted Types', async ({ 
     addEventListener('securitypolicyviolation', (event) => window.violations.push(event.violatedDirective));
   });
   await launcher(page).click();
-  sim.reply('| Strict |\n|:-:|\n| **enough** |');
+  sim.reply(
+    call('write_file', { file_path: 'a.html', content: '<h1>Framed</h1>' }),
+    '| Strict |\n|:-:|\n| **enough** |\n\n```js\nif (a) b;\n```',
+  );
   await say(page, 'Hi');
   await page.getByRole('cell', { name: 'enough' }).waitFor();
+  await idle(page);
+  await button(page, 'Preview a.html').click();
+  await page.frameLocator('.sheet iframe').getByText('Framed').waitFor();
   expect((await page.getByRole('dialog').boundingBox()).width).toBe(410);
   expect(await page.evaluate(() => window.violations)).toEqual([]);
 });

@@ -1,9 +1,10 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { zipSync } from 'fflate';
 import { createServer } from 'vite';
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { IN_FIREFOX } from './browser.js';
 import { ROOT } from './site.js';
 
@@ -84,4 +85,13 @@ export async function mount(page, options = {}, properties = {}) {
     },
     [options, properties],
   );
+}
+
+/** Fails if axe finds a violation in the chat as it now stands. */
+export async function expectAccessible(page) {
+  if (!(await page.evaluate(() => !!window.axe))) {
+    await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core/axe.min.js') });
+  }
+  const { violations } = await page.evaluate(() => axe.run('deeptab-chat', { iframes: false, resultTypes: ['violations'] }));
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
 }

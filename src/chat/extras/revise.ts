@@ -51,6 +51,8 @@ async function branch(view: View, row: Row, before: boolean, prepare: (thread: T
     const title = (await agent.threads()).find(({ id }) => id === thread.id)?.title ?? '';
     await thread.stop();
     const copy = await thread.fork(row.id!, { before });
+    // A copy with no messages is not stored yet, and takes its title from its first.
+    if (!before || conversation.hasEarlier || row !== conversation.log.rows[0]) await copy.rename(title);
     await thread.rename(wordsOf(view).earlierVersion(title));
     if (visit.conversation !== conversation) return;
     const { text } = visit.composer;

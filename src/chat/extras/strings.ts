@@ -59,7 +59,7 @@ export const MORE_STRINGS = {
     fetch_url: 'Fetch this address?',
   } as Record<string, string>,
   asksToUse: (tool: string) => `Allow “${tool}”?`,
-  asksMidway: 'The running code asks for more access.',
+  asksMidway: 'This step asks for more access.',
   approve: 'Allow',
   approveAlways: 'Allow for this chat',
   alwaysTool: (tool: string) => `“Allow for this chat” covers every later use of “${tool}”, whatever its input.`,
@@ -122,7 +122,7 @@ export const MORE_STRINGS = {
 
   settings: 'Settings',
   key: 'API key',
-  aboutKey: 'Enter your own API key to start. It goes only to the model’s provider.',
+  aboutKey: 'Enter your own API key to start. The chat sends it only to the model’s provider.',
   keepKey: 'Keep it on this device',
   useKey: 'Use this key',
   keySet: 'Your key is in use until you leave this page.',
@@ -131,6 +131,8 @@ export const MORE_STRINGS = {
   data: 'Your data',
   aboutData: 'Your chats, files, skills and memory are stored in this browser.',
   exportData: 'Export everything',
+  importData: 'Import',
+  imported: 'Imported.',
   erase: 'Erase everything',
   confirmErase: 'Erase all your chats, files, skills and memory? This cannot be undone.',
 };

@@ -6,6 +6,7 @@ import formStyles from '../extras/forms.styles.js';
 import { BACK, DOWNLOAD } from '../extras/icons.js';
 import { notice } from '../extras/notice.js';
 import { CLOSE, iconButton } from '../icons.js';
+import { menuOf } from '../menu.js';
 import type { View } from '../view.js';
 import { files } from './files.js';
 import { memory } from './memory.js';
@@ -22,13 +23,11 @@ const PAGES = { threads, files, skills, memory, settings };
 
 /** The open preview or, with none, the open panel. `close` closes a floating chat. */
 export function panel(base: View, close?: () => void) {
-  const { visit, has } = base;
+  const { visit } = base;
   const { file, panel: name = 'files' } = visit;
   const view = pageView(base, file ?? name, name);
   const { strings, page } = view;
-  const tabs = (['files', 'skills', 'memory', 'settings'] as const).filter((tab) =>
-    tab === 'settings' ? has('data') || has('key') : has(tab),
-  );
+  const tabs = menuOf(base);
   const hasTabs = !file && name !== 'threads' && tabs.length > 1;
   const title = file ? nameOf(file) : hasTabs ? strings.menu : strings[name];
   const back = () => visit.set(file ? { file: undefined } : { panel: undefined });

@@ -1,11 +1,12 @@
 import { html, nothing } from 'lit';
 import { onSubmit, save, submitButton } from '../extras/forms.js';
-import { textButton } from '../icons.js';
+import { picker, textButton } from '../icons.js';
+import { hasOwnKey } from '../menu.js';
 import { confirmation, type PageView } from './state.js';
 
 /** The visitor's key, and their data as a whole. */
 export function settings(view: PageView) {
-  return html`${view.has('key') ? key(view) : nothing}${view.has('data') ? data(view) : nothing}`;
+  return html`${hasOwnKey(view) ? key(view) : nothing}${view.has('data') ? data(view) : nothing}`;
 }
 
 /** Takes the visitor's own key, and goes on with a run that failed for want of it. */
@@ -30,27 +31,29 @@ export function keyForm({ page, strings, visit }: PageView) {
 function key(view: PageView) {
   const { page, strings, visit } = view;
   const remove = () => page.act(() => visit.agent.key.remove().then(() => visit.checkKey()));
-  return page.read(
-    'key',
-    () => visit.agent.key.status(),
-    (status) => {
-      if (status === 'unneeded') return nothing;
-      const held = html`<p>${status === 'kept' ? strings.keyKept : strings.keySet}</p>
-        <div class="actions">${textButton(strings.removeKey, remove)}</div>`;
-      return html`<h3>${strings.key}</h3>
-        ${status === 'missing' ? keyForm(view) : held}`;
-    },
-  );
+  const held = html`<p>${visit.key === 'kept' ? strings.keyKept : strings.keySet}</p>
+    <div class="actions">${textButton(strings.removeKey, remove)}</div>`;
+  return html`<h3>${strings.key}</h3>
+    ${visit.key === 'missing' ? keyForm(view) : held}`;
 }
 
 function data(view: PageView) {
-  const { page, strings } = view;
+  const { page, strings, has } = view;
   const { agent } = view.visit;
   const exportAll = () => page.act(() => agent.export().then((file) => save(file, file.name)));
+  const importAll = (zips: File[]) =>
+    page.act(async () => {
+      for (const zip of zips) await agent.import(zip);
+      page.set({ success: strings.imported });
+    });
+  // An export can hold skills, so importing one is installing them.
   const buttons = html`<div class="actions">
-    ${textButton(strings.exportData, exportAll)}${textButton(strings.erase, () => page.set({ confirming: 'all' }), 'danger')}
+    ${textButton(strings.exportData, exportAll)}
+    ${has('skill-install') ? picker((open) => textButton(strings.importData, open), importAll) : nothing}
+    ${textButton(strings.erase, () => page.set({ confirming: 'all' }), 'danger')}
   </div>`;
   return html`<h3>${strings.data}</h3>
     <p>${strings.aboutData}</p>
-    ${page.confirming ? confirmation(view, strings.confirmErase, strings.erase, () => agent.clear()) : buttons}`;
+    ${page.confirming ? confirmation(view, strings.confirmErase, strings.erase, () => agent.clear()) : buttons}
+    <small role="status">${page.success}</small>`;
 }

@@ -1,0 +1,116 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { call, test } from '../support/browser.js';
+import { button, expectAccessible, idle, mount, say, seen } from '../support/chat.js';
+import { ROOT } from '../support/site.js';
+
+const names = (page) => page.getByRole('button').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
+
+test('a first reply loads no lazy part, and one that fails to load says so', async ({ page, sim, site }) => {
+  await mount(page);
+  await seen(page, 'How can I help?');
+  await expectAccessible(page);
+  sim.reply('# A **plain** reply', { fault: { type: 'status', status: 401 } });
+  await say(page, 'Hi');
+  await seen(page, 'plain');
+  await say(page, 'Again');
+  await page.getByRole('alert').waitFor();
+  await expectAccessible(page);
+  expect(site.hits.filter((path) => path.includes('/chunks/')).map((path) => /(\w+)-/.exec(path)[1])).toEqual([
+    'start',
+    'worker',
+  ]);
+
+  await page.route('**/panels-*', (route) => route.abort());
+  await button(page, 'Menu').click();
+  await seen(page, 'Part of the chat could not load');
+});
+
+test('features choose the buttons', async ({ page }) => {
+  await mount(page);
+  expect(await names(page)).toEqual(['Chats', 'New chat', 'Menu', 'Attach files', 'Send']);
+  await mount(page, {}, { features: 'none skill-install' });
+  expect(await names(page)).toEqual(['Add a skills folder', 'Send']);
+  await mount(page, {}, { features: 'no-threads,no-attachments' });
+  expect(await names(page)).toEqual(['New chat', 'Menu', 'Send']);
+});
+
+test('on a phone it fills the screen, in Korean, right to left, whatever the page’s styles', async ({ page, sim }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  await page.addStyleTag({ content: '* { font-size: 40px !important; letter-spacing: 9px; color: pink !important }' });
+  await page.evaluate(() => Object.assign(document.documentElement, { lang: 'ko-KR', dir: 'rtl' }));
+  await mount(page, {}, { mode: 'floating', strings: { tools: { refund: '환불' }, reject: '안 돼요' } });
+  await button(page, '채팅 열기').click();
+  sim.reply(call('refund', { id: 'x'.repeat(300) }));
+  await page.getByRole('textbox', { name: '메시지' }).fill('y'.repeat(300));
+  await page.keyboard.press('Enter');
+  await seen(page, '‘환불’ 작업을 허용할까요?');
+  await button(page, '안 돼요').waitFor();
+  await expectAccessible(page);
+  expect(await page.getByRole('dialog').boundingBox()).toEqual({ x: 0, y: 0, width: 375, height: 667 });
+  expect((await button(page, '채팅 닫기').boundingBox()).x).toBeLessThan(30);
+  const facts = await page.locator('[part=transcript]').evaluate((view) => {
+    const { fontSize, letterSpacing } = getComputedStyle(view);
+    return [fontSize, letterSpacing, view.scrollWidth, view.getRootNode().getAnimations().length];
+  });
+  expect(facts).toEqual(['15px', 'normal', 375, 0]);
+});
+
+test('two chats keep their own threads, and one that is removed can be collected', async ({ page, sim }) => {
+  await mount(page, {}, { id: 'a' });
+  await page.evaluate(
+    () => void document.body.append(Object.assign(document.createElement('deeptab-chat'), { id: 'b', agent })),
+  );
+  sim.respond(() => call('ls'));
+  sim.reply('For a', call('ls'), 'For b');
+  for (const id of ['a', 'b']) {
+    await page.locator(`#${id}`).getByText('How can I help?').waitFor();
+    await page.evaluate((id) => document.getElementById(id).send('Hi'), id);
+    await page.locator(`#${id} [aria-busy=false]`).getByText(`For ${id}`).waitFor();
+  }
+  expect(await page.locator('[part~=user]').count()).toBe(2);
+  await page.evaluate(() => {
+    window.removed = new WeakRef(document.getElementById('b'));
+    removed.deref().remove();
+  });
+  await idle(page);
+  await expect
+    .poll(() => page.requestGC().then(() => page.evaluate(() => !removed.deref())), { timeout: 10_000 })
+    .toBe(true);
+});
+
+test('a second tab shows a run, and answers its approval', async ({ page, sim, context, site }) => {
+  await mount(page);
+  sim.reply(call('refund', { id: '7' }), 'Over');
+  await say(page, 'Refund it');
+  await button(page, 'Allow').waitFor();
+  const other = await context.newPage();
+  await other.goto(site.url);
+  await mount(other);
+  await button(other, 'Allow').click();
+  for (const tab of [page, other]) {
+    await seen(tab, 'Over');
+    await idle(tab);
+    expect(await tab.locator('[part~=message], [part=approval]').allInnerTexts()).toEqual([
+      'Refund it',
+      'Refund\n7',
+      'Over',
+    ]);
+  }
+});
+
+test('the manifest and the manual name every part and custom property that the source has', () => {
+  const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+  const files = readdirSync(join(ROOT, 'src/chat'), { recursive: true }).filter((path) => path.endsWith('.ts'));
+  const source = files.map((path) => read(`src/chat/${path}`)).join();
+  const found = (pattern) =>
+    [...new Set(Array.from(source.matchAll(pattern), ([, all]) => all.split(' ')).flat())].sort();
+  const parts = [...found(/ part="([\w ]+?)(?:"| \$)/g), 'user', 'assistant'].sort();
+  const properties = found(/var\((--deeptab-[\w-]+)/g);
+  const [element] = JSON.parse(read('dist/custom-elements.json')).modules[0].declarations;
+  expect(element.cssParts.map(({ name }) => name).sort()).toEqual(parts);
+  expect(element.cssProperties.map(({ name }) => name).sort()).toEqual(properties);
+  expect([...parts, ...properties].filter((name) => !read('docs/theming.md').includes(`\`${name}\``))).toEqual([]);
+});
