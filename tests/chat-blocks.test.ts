@@ -64,11 +64,20 @@ function content(pieces) {
 }
 
 test.for([
-  ['paragraph', '', ['some words ', '**bold one** ', '`a b` ', '한국어', '[a b](/c) ', 'x &amp; y', 'line\nnext ']],
-  ['list', '3. first\n', ['1. item\n', '1. two\n   lines\n', '2. top\n   - nested\n']],
-  ['table', '| a | b |\n|---|--:|\n', ['| 1 | 2 |\n', '| **x** | y \\| z |\n']],
-  ['code', '````js\n', ['let a;\n', '\n', '    deep\n', '```\n', '# not a heading\n'], '````'],
-])('a long %s is cut into pieces that show the same', ([, start, units, end = '']) => {
+  {
+    kind: 'paragraph',
+    start: '',
+    units: ['some words ', '**bold one** ', '`a b` ', '한국어', '[a b](/c) ', 'x &amp; y', 'line\nnext '],
+  },
+  { kind: 'list', start: '3. first\n', units: ['1. item\n', '1. two\n   lines\n', '2. top\n   - nested\n'] },
+  { kind: 'table', start: '| a | b |\n|---|--:|\n', units: ['| 1 | 2 |\n', '| **x** | y \\| z |\n'] },
+  {
+    kind: 'code',
+    start: '````js\n',
+    units: ['let a;\n', '\n', '    deep\n', '```\n', '# not a heading\n'],
+    end: '````',
+  },
+])('a long $kind is cut into pieces that show the same', ({ start, units, end = '' }) => {
   const body = fc.array(fc.constantFrom(...units), { minLength: 1200, maxLength: 1300 });
   fc.assert(
     fc.property(body, fc.integer({ min: 200, max: 1500 }), (body, step) => {

@@ -5,20 +5,21 @@ import chatStyles from './chat.styles.js';
 import { isComposing } from './composer.js';
 import composerStyles from './composer.styles.js';
 import controlStyles from './controls.styles.js';
+import { drop, dropHint } from './drop.js';
 import { hasFeature, type ChatFeature } from './features.js';
+import { FocusKeeper } from './focus.js';
 import { Follower } from './follower.js';
-import { CLIP, icon, SKILL } from './icons.js';
+import { icon } from './icons.js';
 import { isKorean, LAUNCHER_CSS, LAUNCHER_ICON, runMark } from './launcher.js';
 import { header, layout, type Layout } from './layout.js';
 import { Lazy } from './lazy.js';
 import markdownStyles from './markdown.styles.js';
+import type { ToolRenderer } from './renderers.js';
 import { merged, STRINGS, type ChatStrings, type CoreStrings } from './strings.js';
 import transcriptStyles from './transcript.styles.js';
-import type { ToolRenderer, View } from './view.js';
+import type { View } from './view.js';
 import { Visit } from './visit.js';
 
-/** Dropped files that may hold skills. An archive that turns out to hold none is attached. */
-const SKILL_FILE = /^skill\.md$|\.(skill|zip|tgz|tar\.gz)$/i;
 /** How much of a reply is read out. The transcript has the rest. */
 const ANNOUNCED_CHARS = 4000;
 
@@ -138,6 +139,7 @@ export class DeeptabChat extends LitElement {
 
   readonly #has = (feature: ChatFeature) => hasFeature(String(this.features), feature);
   readonly #follower = new Follower();
+  readonly #focus = new FocusKeeper();
   readonly #lazy = new Lazy((styles = []) => {
     const sheets = this.shadowRoot!.adoptedStyleSheets;
     for (const { styleSheet } of styles) if (!sheets.includes(styleSheet!)) sheets.push(styleSheet!);
@@ -149,9 +151,6 @@ export class DeeptabChat extends LitElement {
   #strings: CoreStrings = STRINGS;
   #language?: ChatStrings;
   #dragging = false;
-  /** What had the focus before a redraw, and before a panel opened. */
-  #focused?: Element | null;
-  #opener?: Element | null;
   #announced: unknown;
 
   /** The open thread. */
@@ -216,7 +215,7 @@ export class DeeptabChat extends LitElement {
   #sync(restart = false): Visit | undefined {
     if (restart || this.#visit?.agent !== (this.agent ?? undefined)) {
       this.#visit?.disconnect();
-      this.#view = this.#opener = undefined;
+      this.#view = undefined;
       this.#visit = this.agent
         ? new Visit(this.agent, {
             id: this.id,
@@ -237,7 +236,7 @@ export class DeeptabChat extends LitElement {
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has('mode') && this.mode === 'floating' && runMark()) this.open = true;
     this.#follower.measure();
-    this.#focused = this.shadowRoot?.activeElement;
+    this.#focus.note(this.shadowRoot!);
     const before = this.#visit;
     const visit = this.#sync();
     if (changed.has('threadId') && visit === before && this.threadId && this.threadId !== this.thread?.id) {
@@ -256,28 +255,12 @@ export class DeeptabChat extends LitElement {
     const conversation = this.#visit?.conversation;
     this.#follower.watch(this.isConnected ? this.#find('.scroller') : null, conversation?.log.rows[0]);
     if (this.mode === 'floating' && conversation && conversation.status !== 'loading') runMark(conversation.busy);
-    this.#keepFocus();
+    this.#focus.keep(this.shadowRoot!);
     if (conversation?.finished === this.#announced || (conversation?.finished && this.#lazy.pending)) return;
     this.#announced = conversation?.finished;
     const blocks = this.#announced ? this.renderRoot.querySelectorAll('[role=log] > :last-child > .markdown > *') : [];
     const text = Array.from(blocks, (block) => block.textContent).join('\n');
     this.#find('.announcer')!.textContent = text.slice(0, ANNOUNCED_CHARS);
-  }
-
-  /** When what had the focus is gone or covered, the focus goes to the nearest thing in use. */
-  #keepFocus(): void {
-    const isUsable = (element?: Element | null) => element?.isConnected && !element.closest('[inert]');
-    const had = this.#focused;
-    if (!had || isUsable(had)) return;
-    const isTouch = matchMedia('(pointer: coarse)').matches;
-    const sheet = this.#find('.sheet');
-    const opener = isUsable(this.#opener) && (this.#opener as HTMLElement);
-    if (had.isConnected || !sheet) this.#opener = sheet && had;
-    (
-      this.#find('[data-focus]:not([inert] *)') ??
-      sheet ??
-      (opener || this.#find(isTouch ? '.scroller' : '[part=input]'))
-    )?.focus();
   }
 
   async #toggle(open: boolean): Promise<void> {
@@ -304,21 +287,13 @@ export class DeeptabChat extends LitElement {
 
   readonly #drag = (event: DragEvent): void => {
     const data = event.dataTransfer;
-    const visit = this.#visit;
-    if (!visit || !data?.types.includes('Files') || !(this.#has('attachments') || this.#has('skill-install'))) return;
+    const view = this.#view;
+    if (!view || !data?.types.includes('Files') || !(this.#has('attachments') || this.#has('skill-install'))) return;
     event.preventDefault();
     event.stopPropagation();
     this.#dragging = event.type === 'dragover';
     this.requestUpdate();
-    if (event.type !== 'drop') return;
-
-    const files = [...data.files];
-    const folder = [...data.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
-    const attachable = !folder && this.#has('attachments');
-    if (this.#has('skill-install') && (!attachable || files.every(({ name }) => SKILL_FILE.test(name)))) {
-      void visit.install(data).then((added) => !added && attachable && visit.composer.attach(files));
-    } else if (folder) visit.set({ notice: this.#strings.noFolders });
-    else visit.composer.attach(files);
+    if (event.type === 'drop') drop(data, view);
   };
 
   /** @internal */
@@ -344,10 +319,7 @@ export class DeeptabChat extends LitElement {
         @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key} @paste=${(event: Event) => event.stopPropagation()}
         @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
         ${keyed(view?.visit, view ? layout(view, frame) : header(strings, frame))}
-        <div class="drop" part="drop" ?hidden=${!this.#dragging}>
-          ${this.#has('attachments') ? html`<p>${icon(CLIP)}${strings.dropFiles}</p>` : nothing}
-          ${this.#has('skill-install') ? html`<p>${icon(SKILL)}${strings.dropSkills}</p>` : nothing}
-        </div>
+        ${this.#dragging && view ? dropHint(view) : nothing}
         <div class="announcer" aria-live="polite"></div>
       </section>`;
   }

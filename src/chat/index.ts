@@ -4,7 +4,7 @@ import { DeeptabChat } from './chat.js';
 export { DeeptabChat };
 export type { ChatFeature } from './features.js';
 export type { ChatStrings } from './strings.js';
-export type { RenderedCall, ToolRenderer } from './view.js';
+export type { RenderedCall, ToolRenderer } from './renderers.js';
 
 declare global {
   interface HTMLElementTagNameMap {

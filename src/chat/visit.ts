@@ -80,7 +80,8 @@ export class Visit {
     const { agent } = this;
     this.#subscriptions = [
       agent.onChange(({ type }) => {
-        if (type === 'cleared') return this.#host.restart();
+        // Not at once, or the next visit would subscribe in time to hear this very change.
+        if (type === 'cleared') return queueMicrotask(() => this.#host.restart());
         if (type === 'threads' && !this.conversation?.busy) void this.conversation?.recount();
         this.changes++;
         if (this.panel || this.file) this.redraw();

@@ -103,7 +103,9 @@ test('a second tab shows a run, and answers its approval', async ({ page, sim, c
 
 test('the manifest and the manual name every part and custom property that the source has', () => {
   const read = (path) => readFileSync(join(ROOT, path), 'utf8');
-  const files = readdirSync(join(ROOT, 'src/chat'), { recursive: true }).filter((path) => path.endsWith('.ts'));
+  const files = readdirSync(join(ROOT, 'src/chat'), { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('.ts'),
+  );
   const source = files.map((path) => read(`src/chat/${path}`)).join();
   const found = (pattern) =>
     [...new Set(Array.from(source.matchAll(pattern), ([, all]) => all.split(' ')).flat())].sort();

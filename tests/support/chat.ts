@@ -92,6 +92,8 @@ export async function expectAccessible(page) {
   if (!(await page.evaluate(() => !!window.axe))) {
     await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core/axe.min.js') });
   }
-  const { violations } = await page.evaluate(() => axe.run('deeptab-chat', { iframes: false, resultTypes: ['violations'] }));
+  const { violations } = await page.evaluate(() =>
+    axe.run('deeptab-chat', { iframes: false, resultTypes: ['violations'] }),
+  );
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
 }

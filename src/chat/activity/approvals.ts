@@ -6,7 +6,7 @@ import { messageOf } from '../../protocol/errors.js';
 import type { Conversation } from '../conversation.js';
 import { enterSubmits, onSubmit, submitButton } from '../extras/forms.js';
 import { SHIELD } from '../extras/icons.js';
-import { wordsOf } from '../extras/strings.js';
+import { wordsOf } from '../extras/words.js';
 import { icon, textButton } from '../icons.js';
 import type { ChatStrings } from '../strings.js';
 import type { View } from '../view.js';

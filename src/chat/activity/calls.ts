@@ -1,9 +1,10 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { wordsOf } from '../extras/strings.js';
+import { wordsOf } from '../extras/words.js';
 import { CHEVRON, icon } from '../icons.js';
 import { Log, touch, type Call, type Row } from '../log.js';
+import type { ToolRenderer } from '../renderers.js';
 import { message } from '../transcript.js';
 import type { View } from '../view.js';
 import { entry, field, inputOf, mark, subjectOf, toolLabel } from './describe.js';
@@ -24,11 +25,10 @@ export function toolCall(call: Call, row: Row, running: boolean, view: View): un
   }`;
 }
 
-type Renderer = NonNullable<View['renderers']>[string];
-const renderings = new WeakMap<Call, { renderer: Renderer; result: Call['result']; drawn: unknown }>();
+const renderings = new WeakMap<Call, { renderer: ToolRenderer; result: Call['result']; drawn: unknown }>();
 
 /** A renderer is called once before the result and once with it. One that throws leaves the usual line. */
-function rendered(call: Call, renderer: Renderer): unknown {
+function rendered(call: Call, renderer: ToolRenderer): unknown {
   const { callId, tool, input, result } = call;
   const last = renderings.get(call);
   if (last?.renderer === renderer && last.result === result) return last.drawn;

@@ -1,7 +1,7 @@
 import { html } from 'lit';
 import { extensionOf, nameOf, save } from '../extras/forms.js';
 import { DOWNLOAD, FILE } from '../extras/icons.js';
-import { wordsOf } from '../extras/strings.js';
+import { wordsOf } from '../extras/words.js';
 import { icon, iconButton } from '../icons.js';
 import type { View } from '../view.js';
 

@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
 import type { Conversation } from '../conversation.js';
-import { wordsOf } from '../extras/strings.js';
+import { wordsOf } from '../extras/words.js';
 import { CHEVRON, icon, SKILL } from '../icons.js';
 import type { View } from '../view.js';
 import { mark } from './describe.js';

@@ -1,7 +1,7 @@
 import { css, html } from 'lit';
 import { isComposing } from '../composer.js';
 import type { View } from '../view.js';
-import { wordsOf } from './strings.js';
+import { wordsOf } from './words.js';
 
 const MOST = 6;
 

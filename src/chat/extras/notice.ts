@@ -5,7 +5,7 @@ import type { ChatStrings } from '../strings.js';
 import type { View } from '../view.js';
 import type { Visit } from '../visit.js';
 import { ALERT } from './icons.js';
-import { wordsOf } from './strings.js';
+import { wordsOf } from './words.js';
 
 /** The most problems, and the most names, that are listed. Thousands would freeze the page. */
 const ROWS = 200;

@@ -6,7 +6,7 @@ import { textOf } from '../transcript.js';
 import type { View } from '../view.js';
 import { enterSubmits, nameOf, onSubmit, submitButton } from './forms.js';
 import formStyles from './forms.styles.js';
-import { wordsOf } from './strings.js';
+import { wordsOf } from './words.js';
 
 export const styles = [formStyles];
 

@@ -1,6 +1,3 @@
-import type { ChatStrings } from '../strings.js';
-import type { View } from '../view.js';
-
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The words of the parts that load on first need. */
@@ -139,16 +136,3 @@ export const MORE_STRINGS = {
 
 /** The words of the parts that load on first need. */
 export type MoreStrings = typeof MORE_STRINGS;
-
-const tables = new WeakMap<object, ChatStrings>();
-
-/** Every word: English, under the language's and the site's own. */
-export function wordsOf({ strings }: View): ChatStrings {
-  let all = tables.get(strings);
-  if (!all) {
-    const given = { ...MORE_STRINGS, ...strings };
-    all = { ...given, tools: { ...MORE_STRINGS.tools, ...given.tools }, asks: { ...MORE_STRINGS.asks, ...given.asks } };
-    tables.set(strings, all);
-  }
-  return all;
-}

@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
 import { messageOf } from '../../protocol/errors.js';
-import { wordsOf } from '../extras/strings.js';
+import { wordsOf } from '../extras/words.js';
 import { textButton } from '../icons.js';
 import type { ChatStrings } from '../strings.js';
 import type { View } from '../view.js';
