@@ -60,8 +60,8 @@ test('on a phone it fills the screen, in Korean, right to left, whatever the pag
 
 test('two chats keep their own threads, and one that is removed can be collected', async ({ page, sim }) => {
   await mount(page, {}, { id: 'a' });
-  await page.evaluate(
-    () => void document.body.append(Object.assign(document.createElement('deeptab-chat'), { id: 'b', agent })),
+  await page.evaluate(() =>
+    document.body.append(Object.assign(document.createElement('deeptab-chat'), { id: 'b', agent })),
   );
   sim.respond(() => call('ls'));
   sim.reply('For a', call('ls'), 'For b');
