@@ -1,4 +1,4 @@
-import { deferred, queues } from '../protocol/async.js';
+import { deferred, queues, sleep } from '../protocol/async.js';
 import { toFailure } from '../protocol/errors.js';
 import type { AgentEvent } from '../protocol/events.js';
 import type { EventBatch, Verdict } from '../protocol/rpc.js';
@@ -9,6 +9,9 @@ import { Driver, type Command, type Prepared, type Surroundings } from './driver
 import { Journal } from './journal.js';
 import type { Profile, Run } from './session.js';
 import { BEAT_MS, Tabs, type Vacancy } from './tabs.js';
+
+/** How long a tab has to load the page that the agent sent it to, before another takes its run. */
+const RETURN_MS = 15_000;
 
 /** What the threads of one agent share. */
 export interface Workplace {
@@ -218,7 +221,11 @@ export class Threads {
   /** Sees to it that the run ends: whenever no tab drives it, this one does. */
   async #follow(id: string, audience: Audience): Promise<void> {
     const waits = () => !this.#closed && this.#audiences.get(id) === audience;
+    let patient = false;
     const adopt = async (driver: Driver) => {
+      // A tab that the agent navigated is about to come back, and the run belongs on its page.
+      patient = !patient && driver.journal.state.calls.some(({ started, result }) => started?.ifUnloaded && !result);
+      if (patient) return;
       const last = waits() && driver.resume(false);
       if (last) this.#deliver(id, last);
     };
@@ -229,6 +236,8 @@ export class Threads {
       await this.#inTurn(id, async () => {
         if (waits() && !this.#drivers.has(id)) await this.#drive(id, vacancy === 'frozen', adopt);
       });
+      if (patient) await sleep(RETURN_MS);
+      patient &&= !(await this.live(id));
     }
   }
 }
