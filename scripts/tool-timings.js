@@ -55,7 +55,7 @@ try {
   const samples = CASES.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [at, [, , options, call, html = '']] of CASES.entries()) {
-      site.routes['/'] = `<!doctype html><link rel="icon" href="data:,"><body>${html}`;
+      site.routes['/'] = `<!doctype html><link rel="icon" href="data:,"><body>${String(html)}`;
       sim.reply(...(call ? [{ calls: [call] }] : []), 'Done.');
       const page = await browser.newPage();
       await page.goto(site.url);
