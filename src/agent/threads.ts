@@ -84,10 +84,10 @@ export class Threads {
   }
 
   /** A run that another tab was driving goes on in this one. One that none was driving waits for `resume`. */
-  decide(id: string, verdict: Verdict): Promise<void> {
+  async decide(id: string, verdict: Verdict): Promise<void> {
     const inherit = () => (this.#audienceOf(id).isHeir = true);
     const decide = (driver: Driver, wasDriven: boolean) => driver.decide(verdict).then(() => wasDriven && inherit());
-    return this.#inTurn(id, () => this.#perform(id, { type: 'decide', ...verdict }, decide, inherit));
+    await this.#inTurn(id, () => this.#perform(id, { type: 'decide', ...verdict }, decide, inherit));
   }
 
   /** Stops the thread's run in any tab. `then` is done before another can start. */
@@ -132,11 +132,11 @@ export class Threads {
     command: Command,
     here: (driver: Driver, wasDriven: boolean) => Promise<unknown>,
     there: (state: Summary) => unknown,
-  ): Promise<void> {
+  ): Promise<unknown> {
     for (let vacancy: Vacancy | undefined; ;) {
       const driver = this.#drivers.get(id);
       try {
-        if (driver?.running) return void (await here(driver, false));
+        if (driver?.running) return await here(driver, false);
         if (await this.#drive(id, vacancy === 'frozen', (fresh) => here(fresh, !!vacancy))) return;
       } catch (error) {
         if (toFailure(error).code !== 'thread_busy') throw error;
@@ -144,7 +144,7 @@ export class Threads {
         await this.#holds.get(id);
       }
       const answer = await this.#tabs.ask(id, command);
-      if (typeof answer === 'object') return void there(answer);
+      if (typeof answer === 'object') return there(answer);
       vacancy = answer;
     }
   }

@@ -6,8 +6,8 @@ import { openShop, openTab, shown } from '../support/shop.js';
 
 const test = base.extend({
   host: '127.0.0.1',
-  shop: ({ context }, use) => openShop(context).then(use),
-  open: ({ context, site, host, shop: _ }, use) =>
+  shop: [({ context }, use) => openShop(context).then(use), { auto: true }],
+  open: ({ context, site, host }, use) =>
     use((name, options) => openTab(context, site.url.replace('127.0.0.1', host), name, options)),
 });
 
