@@ -85,7 +85,7 @@ async function openTimes() {
     const model = ({ messages }) => ({
       content: [{ type: 'text', text: `Reply after ${messages.length}, with **some** Markdown.` }],
     });
-    window.agent = (await deeptab.load()).createAgent({ name, model });
+    window.agent = (await deeptab.load()).createAgent({ name, model, limits: { contextTokens: 8000 } });
     await agent.warm();
   };
   const times = { 50: [], 5000: [] };

@@ -120,6 +120,7 @@ export default css`
     rotate: 180deg;
   }
   .empty,
+  .drop,
   .drop p {
     display: flex;
     flex: 1;
@@ -137,19 +138,17 @@ export default css`
   }
   .drop {
     position: absolute;
-    inset: 0;
-    display: flex;
-    flex-direction: column;
-    gap: 10px;
-    padding: 10px;
+    inset: 8px;
+    gap: 32px;
+    border: 2px dashed var(--_link);
+    border-radius: var(--_radius);
     background: var(--_background);
+    box-shadow: 0 0 0 20px var(--_background);
     pointer-events: none;
   }
   .drop p {
-    margin: 0;
-    padding: 20px;
-    border: 2px dashed var(--_link);
-    border-radius: var(--_radius);
+    flex: none;
+    margin: 0 24px;
     font-weight: 600;
   }
   .drop .icon {

@@ -11,6 +11,10 @@ export default css`
   .composer:has(textarea:focus) {
     border-color: var(--_link);
   }
+  .attached {
+    max-height: min(120px, 20vh);
+    overflow: auto;
+  }
   .composer .chip {
     margin: 2px;
     padding-inline-end: 0;

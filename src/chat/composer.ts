@@ -75,7 +75,7 @@ export class Composer {
     // prettier-ignore
     return html`<div class="composer" part="composer">
       ${commands?.list}
-      ${this.#files.map((file) => html`<span class="chip">${file.name}${iconButton(CLOSE, strings.remove(file.name), () => detach(file))}</span>`)}
+      <div class="attached">${this.#files.map((file) => html`<span class="chip">${file.name}${iconButton(CLOSE, strings.remove(file.name), () => detach(file))}</span>`)}</div>
       <div class="field" data-text=${this.text.slice(0, 2000)}>
         <textarea
           part="input"

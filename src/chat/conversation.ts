@@ -71,23 +71,27 @@ export class Conversation {
   async send(text: string, files: File[]): Promise<boolean> {
     const parts = files.map((file): Part => ({ type: 'file', path: file.name }));
     const message: Outgoing = { role: 'user', parts: [{ type: 'text', text }, ...parts], text };
+    let stored = false;
     this.outbox.push(message);
     this.error = undefined;
     this.#listener.changed();
     try {
       // A thread that failed to open is tried again.
       if (await (this.#opened = this.#opened.then((open) => open || this.#open()))) {
-        await this.thread!.send(text, { files }).result;
+        const run = this.thread!.send(text, { files });
+        // A run has events only once its message is stored, and gives them even if this has been closed.
+        await run[Symbol.asyncIterator]().next();
+        stored = true;
+        await run.result;
         return true;
       }
     } catch (error) {
-      if (message.id) this.#fail(error);
+      if (stored) this.#fail(error);
       else this.report(error);
     }
-    // Once closed it hears of nothing, so it cannot tell.
     this.outbox = this.outbox.filter((other) => other !== message);
     this.#listener.changed();
-    return !!message.id || this.#closed;
+    return stored;
   }
 
   /** Goes on after a failure, a stop or a limit. */

@@ -13,6 +13,9 @@ export default css`
   .markdown :is(ul, ol) {
     padding-inline-start: 1.5em;
   }
+  .markdown li > :is(ul, ol) {
+    margin: 0;
+  }
   .markdown * + [role='heading'] {
     margin-top: 1em;
   }

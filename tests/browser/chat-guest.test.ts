@@ -7,7 +7,7 @@ import { ROOT } from '../support/site.js';
 
 const names = (page) => page.getByRole('button').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
 
-test('a first reply loads no lazy part, and one that fails to load says so', async ({ page, sim, site }) => {
+test('a first reply loads no lazy part, and one that fails to load can be tried again', async ({ page, sim, site }) => {
   await mount(page);
   await seen(page, 'How can I help?');
   await expectAccessible(page);
@@ -25,6 +25,9 @@ test('a first reply loads no lazy part, and one that fails to load says so', asy
   await page.route('**/panels-*', (route) => route.abort());
   await button(page, 'Menu').click();
   await seen(page, 'Part of the chat could not load');
+  await page.unrouteAll();
+  await page.getByRole('button', { name: 'Try again' }).last().click();
+  await button(page, 'Memory').waitFor();
 });
 
 test('features choose the buttons', async ({ page }) => {

@@ -179,6 +179,19 @@ describe('input', () => {
     expect(await page.evaluate(() => window.shortcut)).toBeUndefined();
   });
 
+  test('a pasted picture is attached, but not the one that comes with copied text', async ({ page }) => {
+    await mount(page);
+    await page.getByRole('textbox').evaluate((field) => {
+      for (const text of ['Cells', '']) {
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File(['x'], `${text || 'photo'}.png`));
+        clipboardData.setData('text/plain', text);
+        field.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+      }
+    });
+    expect(await page.locator('.chip').allInnerTexts()).toEqual(['photo.png']);
+  });
+
   test('by default a dropped file is attached and a dropped folder installs nothing', async ({ page, sim }) => {
     await mount(page);
     const path = folder({ 'SKILL.md': '---\nname: x\ndescription: X.\n---\nX', 'a.txt': 'attached' });

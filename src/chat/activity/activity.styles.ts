@@ -89,10 +89,14 @@ export default css`
     border-color: color-mix(in srgb, var(--_link) 45%, var(--_border));
     box-shadow: 0 2px 12px #00000012;
   }
+  /* A shade at the foot tells that there is more to read before deciding. It is covered once the end is in view. */
   .ask .inside {
     margin: 0;
     border: 0;
-    background: var(--_surface);
+    background:
+      linear-gradient(var(--_surface) 0 0) bottom / 100% 12px no-repeat local,
+      linear-gradient(#0000, var(--_muted)) bottom / 100% 12px no-repeat,
+      var(--_surface);
   }
   .title .icon,
   .skill {
@@ -100,7 +104,6 @@ export default css`
   }
   .card .reason {
     margin-top: 2px;
-    color: var(--_muted);
     font-size: 0.93em;
   }
   .others {

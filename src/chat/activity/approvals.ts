@@ -81,7 +81,8 @@ function request(card: Card, { form }: CardState, view: View) {
     <p class="reason" dir="auto">${approval.reason}</p>
   </div>`;
   if (form === 'edit') return html`${head}${editForm(card)}`;
-  const hasInput = Object.keys(input).length > 0;
+  // The reason for an action on the page names its control in words.
+  const hasInput = Object.keys(input).some((name) => name !== 'ref' || !tool.startsWith('page_'));
   const always = !scope
     ? strings.alwaysTool(label)
     : scope.origin

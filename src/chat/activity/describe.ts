@@ -36,7 +36,10 @@ export function toolLabel(tool: string, { tools }: ChatStrings): string {
 /** A few words that tell this call from others of its tool. */
 export function subjectOf({ input }: Use): string {
   const named = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string');
-  const plain = Object.values(input).filter((value) => typeof value === 'string' || typeof value === 'number');
+  // A control's reference means nothing to the visitor.
+  const plain = Object.values({ ...input, ref: undefined }).filter(
+    (value) => typeof value === 'string' || typeof value === 'number',
+  );
   return (named ?? plain.join(', ')).slice(0, SUBJECT_CHARS);
 }
 

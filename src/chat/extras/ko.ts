@@ -83,6 +83,11 @@ export const korean: ChatStrings = {
     search_tools: '도구 검색',
     fetch_url: '가져오기',
     ask_user: '질문',
+    page_read: '페이지 읽기',
+    page_click: '페이지에서 클릭',
+    page_type: '페이지에 입력',
+    page_select: '페이지에서 선택',
+    page_scroll: '페이지 스크롤',
   },
 
   approval: '승인 필요',

@@ -42,6 +42,11 @@ export const MORE_STRINGS = {
     search_tools: 'Search tools for',
     fetch_url: 'Fetch',
     ask_user: 'Ask',
+    page_read: 'Read the page',
+    page_click: 'Click on the page',
+    page_type: 'Type on the page',
+    page_select: 'Choose on the page',
+    page_scroll: 'Scroll the page',
   } as Record<string, string>,
 
   approval: 'Approval needed',
