@@ -49,7 +49,7 @@ export class Hub {
   }
 
   changed(type: AgentChange['type']): void {
-    for (const { listener } of this.#watchers) tell(listener, { type });
+    for (const { listener } of Array.from(this.#watchers)) tell(listener, { type });
   }
 
   deliver({ thread, runs, events: given, runsOnly, own }: EventBatch): void {
