@@ -47,15 +47,15 @@ const CASES = [
   ['First reply, 300 MCP tools', 'run', mcp(many)],
   ['First reply, a server that hangs', 'run', mcp(hanging)],
   ['First search of 300 tools', 'call', mcp(many), { name: 'search_tools', input: { query: 'record 7' } }],
-  ['page_read, 10,000 elements', 'call', { page: true }, { name: 'page_read' }, table(10_000)],
-  ['page_read, 40,000 elements', 'call', { page: true }, { name: 'page_read' }, table(40_000)],
+  ['page_read, 10,000 elements', 'call', { page: true }, { name: 'page_read' }, 10_000],
+  ['page_read, 40,000 elements', 'call', { page: true }, { name: 'page_read' }, 40_000],
 ];
 
 try {
   const samples = CASES.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [at, [, , options, call, html = '']] of CASES.entries()) {
-      site.routes['/'] = `<!doctype html><link rel="icon" href="data:,"><body>${String(html)}`;
+    for (const [at, [, , options, call, elements = 0]] of CASES.entries()) {
+      site.routes['/'] = `<!doctype html><link rel="icon" href="data:,"><body>${table(Number(elements))}`;
       sim.reply(...(call ? [{ calls: [call] }] : []), 'Done.');
       const page = await browser.newPage();
       await page.goto(site.url);

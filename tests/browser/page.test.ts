@@ -264,7 +264,7 @@ test('a long page is read in parts or by query, and scrolls', async ({ page, sim
 test.for([
   ['a link', '<a href="/next/">Onward</a>'],
   ['a posted form', '<form method=post action="/next/"><button>Onward</button></form>'],
-])('the chat carries a run on after %s that the agent used', async ([, control], { page, sim, site }) => {
+])('the chat carries a run on after %s that the agent used', async ([, control], { page, context, sim, site }) => {
   const html = (
     body,
   ) => `<!doctype html><link rel=icon href="data:,">${body}<deeptab-chat></deeptab-chat><script src="/dist/embed.js"></script>
@@ -283,7 +283,13 @@ test.for([
   sim.respond((request) => steps.shift()(toolResults(request)[0]?.text));
   await page.goto(`${site.url}/first/`);
   await say(page, 'Go on');
-  await page.getByRole('button', { name: /^(Approve|Allow)( once)?$/ }).click();
+  const approval = page.getByRole('button', { name: /^(Approve|Allow)( once)?$/ });
+  await approval.waitFor();
+  // Another tab that shows the thread must not take the run onto its own page.
+  const other = await context.newPage();
+  await other.goto(`${site.url}/first/`);
+  await other.locator('[part=approval]').waitFor();
+  await approval.click();
   await seen(page, 'We are there.');
   expect(sim.requests.slice(2).flatMap((request) => toolResults(request))).toMatchObject([
     { isError: false, text: expect.stringContaining('loaded anew') },
