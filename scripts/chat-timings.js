@@ -82,10 +82,10 @@ async function openTimes() {
   await page.addInitScript(helpers);
   await page.goto(site.url);
   const start = async (name) => {
-    const model = ({ messages }) => ({
+    const respond = ({ messages }) => ({
       content: [{ type: 'text', text: `Reply after ${messages.length}, with **some** Markdown.` }],
     });
-    window.agent = (await deeptab.load()).createAgent({ name, model, limits: { contextTokens: 8000 } });
+    window.agent = (await deeptab.load()).createAgent({ name, model: { respond }, limits: { contextTokens: 8000 } });
     await agent.warm();
   };
   const times = { 50: [], 5000: [] };

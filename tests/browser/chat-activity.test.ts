@@ -10,7 +10,7 @@ const lastResult = (sim) => toolResults(sim.requests.at(-1))[0].text;
 describe('approvals', () => {
   test('each decision on the card does what it says', async ({ page, sim }) => {
     await mount(page);
-    sim.reply(...['1', '2', '3', '4', '5', '6', '7'].map((id) => call('refund', { id, lines: [1] })), 'Over');
+    sim.reply(...['1', '2', '3', '4', '5', '6', '7'].map((id) => call('refund', { id, lines: [1] })), 'Finished');
     const next = (id) => card(page).getByText(id, { exact: true }).waitFor();
     await say(page, 'Refund them');
     await next('1');
@@ -43,14 +43,14 @@ describe('approvals', () => {
     }
     await seen(page, 'covers every later use of “Refund”');
     await button(page, 'Allow for this chat').click();
-    await seen(page, 'Over');
+    await seen(page, 'Finished');
     expect(await page.evaluate(() => refunds)).toEqual(['1', '33', '6', '7']);
     await page.locator('[part=input]:focus').waitFor();
   });
 
   test('a card and a message that waits behind it both outlast a reload', async ({ page, sim }) => {
     await mount(page);
-    sim.reply(call('refund', { id: '7' }), 'Over');
+    sim.reply(call('refund', { id: '7' }), 'Finished');
     await say(page, 'Refund it');
     await card(page).waitFor();
     await say(page, 'And hurry');
@@ -61,13 +61,13 @@ describe('approvals', () => {
     await mount(page);
     await waiting.waitFor();
     await button(page, 'Allow').click();
-    await seen(page, 'Over');
+    await seen(page, 'Finished');
     expect(await page.evaluate(() => refunds)).toEqual(['7']);
     expect(await page.locator('[part~=message]').allInnerTexts()).toEqual([
       'Refund it',
       'Refund\n7',
       'And hurry',
-      'Over',
+      'Finished',
     ]);
   });
 
@@ -80,7 +80,7 @@ describe('approvals', () => {
     sim.reply(
       call('fetch_url', { url: `${site.url}/a` }),
       call('ask_user', { question: 'Which?', options: ['Fern'] }),
-      'Over',
+      'Finished',
     );
     await say(page, 'Go');
     await seen(page, `covers every later request to ${site.url}.`);
@@ -88,7 +88,7 @@ describe('approvals', () => {
     await button(page, 'Fern').waitFor();
     await expectAccessible(page);
     await button(page, 'Fern').click();
-    await seen(page, 'Over');
+    await seen(page, 'Finished');
     expect(lastResult(sim)).toBe('Fern');
   });
 });
@@ -99,7 +99,7 @@ test('a command is shown whole, its output streams, and the file that it makes h
 }) => {
   await page.emulateMedia({ colorScheme: 'dark' });
   await mount(page, { permissions: [{ operations: ['write'], paths: ['/workspace/**'], mode: 'ask' }] });
-  sim.reply(call('execute', { command: 'echo early; echo made > out.txt # \u202eunseen' }), 'Over');
+  sim.reply(call('execute', { command: 'echo early; echo made > out.txt # \u202eunseen' }), 'Finished');
   await say(page, 'Go');
   await seen(page, 'Run this command?');
   expect(await card(page).locator('pre').innerText()).toBe('echo early; echo made > out.txt # \\u{202e}unseen');
@@ -133,7 +133,7 @@ test('the plan, the skill, thinking, a diff, memory and a subagent each show', a
     call('task', { description: 'Look into it' }),
     call('refund', { id: '9' }),
     'Inner answer',
-    'Over',
+    'Finished',
   );
   await say(page, 'Go');
   await card(page).waitFor();
@@ -183,8 +183,8 @@ test('a renderer draws its tool, its text stays text, and one that throws leaves
       ls: () => JSON.parse('{'),
     };
   });
-  sim.reply(call('refund', { id: '7' }), call('ls'), call('constructor'), 'Over');
+  sim.reply(call('refund', { id: '7' }), call('ls'), call('constructor'), 'Finished');
   await say(page, 'Go');
-  await seen(page, 'Over');
+  await seen(page, 'Finished');
   expect(await page.locator('[part=tool]').allInnerTexts()).toEqual(['<b>Order 7</b> refunded', 'List', 'Constructor']);
 });

@@ -86,7 +86,7 @@ test('two chats keep their own threads, and one that is removed can be collected
 
 test('a second tab shows a run, and answers its approval', async ({ page, sim, context, site }) => {
   await mount(page);
-  sim.reply(call('refund', { id: '7' }), 'Over');
+  sim.reply(call('refund', { id: '7' }), 'Finished');
   await say(page, 'Refund it');
   await button(page, 'Allow').waitFor();
   const other = await context.newPage();
@@ -94,12 +94,12 @@ test('a second tab shows a run, and answers its approval', async ({ page, sim, c
   await mount(other);
   await button(other, 'Allow').click();
   for (const tab of [page, other]) {
-    await seen(tab, 'Over');
+    await seen(tab, 'Finished');
     await idle(tab);
     expect(await tab.locator('[part~=message], [part=approval]').allInnerTexts()).toEqual([
       'Refund it',
       'Refund\n7',
-      'Over',
+      'Finished',
     ]);
   }
 });
