@@ -31,6 +31,9 @@ function callId(): string {
 function nextStep(progress: Progress, skills: Skill[]): Step {
   const { ask, done, last, failure } = progress;
   if (failure?.startsWith('The user rejected')) return ['You said no, so it did not run, and nothing has changed.'];
+  if (last && done.get(last)!.output.startsWith('The call did not run')) {
+    return ['You replied instead, so it did not run. A model would go on from your words; a script cannot.'];
+  }
   if (failure) return [`That call failed, and a script cannot work around it as a model would.\n\n> ${failure}`];
 
   const match = bestSkill(skills, ask);

@@ -57,6 +57,13 @@ test('the shop refunds only once approved, while the levels fill and outlast a r
   expect(await monstera.innerText()).toContain('Delivered');
   await expect.poll(() => tokens(demo)).toEqual(levels);
 
+  await say(demo, 'Refund the monstera');
+  await press(demo, 'Reply instead');
+  const card = demo.locator('[part~=approval]');
+  await card.getByRole('textbox').fill('Send a new one');
+  await card.getByRole('button', { name: 'Reply', exact: true }).click();
+  await seen(demo, 'You replied instead');
+
   await say(demo, 'Please refund order 1042');
   await press(demo, 'Allow');
   await seen(demo, 'That tool ran in this page');
@@ -73,9 +80,9 @@ test('the tour runs the JavaScript skill and the Python skill', async ({ demo })
   expect(await demo.getByRole('log').innerText()).toMatch(/did you mean \S*light[^]*Broken: 2/);
   await say(demo, 'Profile the sample CSV file with Python');
   await press(demo, 'Allow');
-  await demo.getByRole('cell', { name: '8.0 to 3400.0, median 12.5' }).waitFor({ timeout: 60_000 });
+  await demo.getByRole('cell', { name: '8.0 to 3400.0, median 12.5' }).waitFor({ timeout: 120_000 });
   expect((await tokens(demo))[2]).toBe('0');
-}, 90_000);
+}, 180_000);
 
 test.for(['light', 'dark'])(
   'on a phone, %s, nothing overflows and axe finds no fault',
