@@ -5,7 +5,9 @@ export const searchTools = defineTool<{ query: string }>({
   kind: 'read',
   async run({ query }, { session }) {
     const found = await (await session.profile.late())?.search(query);
-    return found ? { content: found, outside: true } : 'There are no tools besides those that you have.';
+    return found
+      ? { content: found, outside: true }
+      : 'There are no tools besides those that you have. Use one of them, or answer from what you know.';
   },
 });
 
