@@ -1,8 +1,9 @@
 // Runs functions in new tabs, on sites that serve the built package and the contenders.
-import { join } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, normalize } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { build } from 'esbuild';
-import { runnerImport } from 'vite';
+import { build, runnerImport } from 'vite';
 import { launch } from './browser.js';
 
 /** The repository's folder. */
@@ -11,39 +12,45 @@ const BENCH = join(ROOT, 'bench');
 const SAMPLE_TIMEOUT_MS = 600_000;
 const { startSite } = (await runnerImport(join(ROOT, 'tests/support/site.ts'))).module;
 
-/** Has a contender take a package from `folder`, where the peers between them install more than one version of it. */
-const takes = (contender, filter, folder) => ({
+const fileOf = (name) => join(BENCH, 'contenders', `${name}.js`);
+
+/** Has a contender take a package as `owner` would, where more than one version of it is installed. */
+const takes = (contender, packageName, owner) => ({
   name: contender,
-  setup: (bundler) =>
-    bundler.onResolve({ filter }, ({ path, kind, importer }) =>
-      importer === fileOf(contender) ? bundler.resolve(path, { kind, resolveDir: folder }) : undefined,
-    ),
+  enforce: 'pre',
+  resolveId(id, importer) {
+    if (id.startsWith(packageName) && normalize(importer) === fileOf(contender))
+      return this.resolve(id, join(owner, 'package.json'));
+  },
 });
-const fileOf = (contender) => join(BENCH, 'contenders', `${contender}.js`);
 
 /** Bundles a file of `contenders/` as a site would for production. */
-const bundle = (name) =>
+const bundle = (name, outDir) =>
   build({
-    entryPoints: { index: fileOf(name) },
-    outdir: join(BENCH, 'dist', name),
-    bundle: true,
-    splitting: true,
-    minify: true,
-    format: 'esm',
+    root: BENCH,
+    base: './',
+    configFile: false,
     logLevel: 'error',
-    tsconfigRaw: {},
-    define: { 'process.env.NODE_ENV': '"production"' },
-    alias: {
-      deeptab: join(ROOT, 'dist/index.js'),
-      'node:async_hooks': fileOf('node-stubs'),
-      'node:crypto': fileOf('node-stubs'),
-      path: 'path-browserify',
+    resolve: {
+      alias: [
+        { find: 'deeptab', replacement: join(ROOT, 'dist/index.js') },
+        { find: /^node:(async_hooks|crypto)$/, replacement: fileOf('node-stubs') },
+      ],
     },
-    external: ['node:*'],
     plugins: [
-      takes('sdk', /^@anthropic-ai\/sdk/, ROOT),
-      takes('pi-durable', /^@earendil-works\/pi-ai/, join(BENCH, 'node_modules/@earendil-works/pi-durable')),
+      takes('sdk', '@anthropic-ai/sdk', ROOT),
+      takes('pi-durable', '@earendil-works/pi-ai', join(BENCH, 'node_modules/@earendil-works/pi-durable')),
     ],
+    build: {
+      outDir,
+      emptyOutDir: false,
+      reportCompressedSize: false,
+      rolldownOptions: {
+        input: fileOf(name),
+        preserveEntrySignatures: 'allow-extension',
+        output: { entryFileNames: 'index.js' },
+      },
+    },
   });
 
 const html = (task, input) => `<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>
@@ -55,17 +62,20 @@ const html = (task, input) => `<!doctype html><meta charset="utf-8"><link rel="i
 /** Starts the browser that all rows share. */
 export async function startLab() {
   const browser = await launch();
+  const built = mkdtempSync(join(tmpdir(), 'deeptab-bench-'));
   const bundles = new Map();
   const sites = [];
 
   /** A new origin, so empty storage and caches. `contender` is what `load()` gives in its pages. */
   async function site({ contender, routes = {}, folders = {} } = {}) {
-    if (contender) await (bundles.get(contender) ?? bundles.set(contender, bundle(contender)).get(contender));
+    if (contender)
+      await (bundles.get(contender) ??
+        bundles.set(contender, bundle(contender, join(built, contender))).get(contender));
     const server = await startSite({
       routes,
       folders: {
         '/helpers/': import.meta.dirname,
-        '/contender/': join(BENCH, 'dist', contender ?? ''),
+        '/contender/': join(built, contender ?? ''),
         '/pyodide/': join(ROOT, 'node_modules/pyodide'),
         ...folders,
       },
@@ -97,11 +107,17 @@ export async function startLab() {
   }
 
   const closeSites = () => Promise.all(sites.splice(0).map((server) => server.close()));
+  async function close() {
+    await Promise.all([browser.close(), closeSites()]);
+    rmSync(built, { recursive: true, force: true });
+  }
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void close().then(() => process.exit(1)));
+
   return {
     version: browser.version,
     mainThreadTasks: browser.mainThreadTasks,
     site,
     closeSites,
-    close: () => Promise.all([browser.close(), closeSites()]),
+    close,
   };
 }

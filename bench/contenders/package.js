@@ -1,0 +1,2 @@
+// The whole public API, for the rows that have no peer.
+export * from 'deeptab';
