@@ -34,6 +34,7 @@ const bundle = (name, outDir) =>
     resolve: {
       alias: [
         { find: 'deeptab', replacement: join(ROOT, 'dist/index.js') },
+        { find: 'path', replacement: 'path-browserify' },
         { find: /^node:(async_hooks|crypto)$/, replacement: fileOf('node-stubs') },
       ],
     },
