@@ -77,6 +77,25 @@ async function longTasks([start, repeated, end]) {
   return { long: tasks.length, busiest: Math.max(...own.map(({ tdur = 0 }) => tdur / 1000)) };
 }
 
+/** Runs in the page. Makes a thread of 50 messages by sending them, and repeats its stored entries up to `size`. */
+async function fill(size) {
+  for (let n = 0; n < 25; n++) await agent.thread('t').send(`Question ${n}`).result;
+  const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const { name } = (await indexedDB.databases()).find(({ name }) =>
+    new RegExp(`\\b${size}\\b`).test(decodeURIComponent(name)),
+  );
+  const tx = (await result(indexedDB.open(name))).transaction(['logs', 'entries'], 'readwrite');
+  const entries = await result(tx.objectStore('entries').getAll());
+  const record = await result(tx.objectStore('logs').get('t'));
+  for (let copy = 1; copy < size / 50; copy++) {
+    for (const entry of entries) tx.objectStore('entries').add(entry, ['t', ++record.last]);
+  }
+  tx.objectStore('logs').put(record);
+  await new Promise((resolve) => (tx.oncomplete = resolve));
+  const { length } = await agent.thread('t').messages();
+  if (length !== Number(size)) throw new Error(`The thread has ${length} messages, not ${size}.`);
+}
+
 async function openTimes() {
   const page = await browser.newPage();
   await page.addInitScript(helpers);
@@ -85,15 +104,13 @@ async function openTimes() {
     const respond = ({ messages }) => ({
       content: [{ type: 'text', text: `Reply after ${messages.length}, with **some** Markdown.` }],
     });
-    window.agent = (await deeptab.load()).createAgent({ name, model: { respond }, limits: { contextTokens: 8000 } });
+    window.agent = (await deeptab.load()).createAgent({ name, model: { respond } });
     await agent.warm();
   };
   const times = { 50: [], 5000: [] };
   for (const size of Object.keys(times)) {
     await page.evaluate(start, size);
-    await page.evaluate(async (size) => {
-      for (let n = 0; n < size / 2; n++) await agent.thread('t').send(`Question ${n}`).result;
-    }, size);
+    await page.evaluate(fill, size);
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const size of Object.keys(times)) {
