@@ -9,12 +9,13 @@ const firefox = {
   env: { TEST_BROWSER: 'firefox' },
 };
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    projects: (findFirefox() ? [main, firefox] : [main]).map((test) => ({ extends: true, test })),
+    // A project does not inherit `--mode`, which `npm run crashes` and `npm run test:webkit` pass.
+    projects: (findFirefox() ? [main, firefox] : [main]).map((test) => ({ extends: true, mode, test })),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
     expect: { poll: { timeout: 20_000 } },
   },
-});
+}));
