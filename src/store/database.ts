@@ -50,7 +50,9 @@ export class Database {
   static async open(name: string, onGone: (erased: boolean) => void): Promise<Database> {
     try {
       const connection: IDBPDatabase<Schema> = await openDB<Schema>(name, FORMAT, {
-        upgrade(db) {
+        upgrade(db, _old, _new, _tx, event) {
+          const { dataLossMessage } = event as { dataLossMessage?: string };
+          if (dataLossMessage) console.error(`deeptab: the browser erased this site's stored data: ${dataLossMessage}`);
           db.createObjectStore('logs', { keyPath: 'id' });
           db.createObjectStore('entries');
           db.createObjectStore('files');
@@ -71,9 +73,12 @@ export class Database {
     return this.#transact(stores, 'readonly', work);
   }
 
-  /** Resolves once committed. If `work` throws, nothing is written. */
+  /**
+   * Resolves once committed. If `work` throws, nothing is written. Every write takes in `logs`, so that no two overlap:
+   * Chromium, if killed while two are open in one database, finds it corrupt at its next start and erases it.
+   */
   write<T>(stores: Stores, work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.#transact(stores, 'readwrite', work);
+    return this.#transact([...stores, 'logs'], 'readwrite', work);
   }
 
   async #transact<T, Mode extends IDBTransactionMode>(

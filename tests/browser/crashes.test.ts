@@ -126,6 +126,14 @@ test('killing the browser on a disk profile loses and repeats nothing', OPTIONS,
     const session = await context.browser().newBrowserCDPSession();
     const { processInfo } = await session.send('SystemInfo.getProcessInfo');
     const paid = log.paid.length;
+    // Writes to files and to the log that never pause, so that the kill finds transactions open.
+    await page.evaluate(() => {
+      const churn = (work) => work().then(() => churn(work));
+      void churn(() =>
+        agent.files.writeAll({ '/churn/a': 'A', '/churn/b/c': 'C' }).then(() => agent.files.remove('/churn')),
+      );
+      void churn(() => thread.rename('Churn').catch(() => {}));
+    });
     await meddle(page, kill * 2);
     await expect.poll(() => log.paid.length, { interval: 5 }).toBeGreaterThan(paid);
     await sleep(random(400));
