@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { zipSync, type ZippableFile } from 'fflate';
 import { encode } from '../fs/bytes.js';
@@ -83,6 +83,7 @@ export async function publish(folder: string): Promise<Publication> {
 function refuseInsideSkill(source: string, out: string): void {
   let place = resolve(out);
   while (!existsSync(place)) place = dirname(place);
+  if (!statSync(place).isDirectory()) throw new Error(`${place} is a file. Give a folder to publish to.`);
   for (place = realpathSync(place); place === source || !isWithin(place, source); place = dirname(place)) {
     if (readdirSync(place).some((name) => SKILL_FILE.test(name)))
       throw new Error(`${out} is inside the skill ${place}. Choose a folder outside every skill.`);

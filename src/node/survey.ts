@@ -36,7 +36,10 @@ export async function survey(folder: string): Promise<Survey> {
     if (code === 'shadowed') departures.push(...parseSkill(await files.get(path)!.read(), { path }).departures);
   }
   const isMain = (path: string) => path.endsWith('/SKILL.md') || !files.has(path.replace(SKILL_FILE, '/SKILL.md'));
-  const paths = [...files.keys()].filter((path) => SKILL_FILE.test(path) && isMain(path)).sort();
+  const resources = new Set(diagnostics.flatMap(({ code, path }) => (code === 'only_resource' ? path : [])));
+  const paths = [...files.keys()]
+    .filter((path) => SKILL_FILE.test(path) && isMain(path) && !resources.has(path))
+    .sort();
   return {
     skills,
     paths: paths.map(onDisk),

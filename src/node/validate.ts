@@ -16,6 +16,7 @@ const ALLOWED = new Set([
   'client_field',
   'hash_in_description',
   'link_skipped',
+  'only_resource',
   'private_file',
   'shadowed',
   'unknown_field',

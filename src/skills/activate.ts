@@ -4,7 +4,7 @@ import type { SkillMeta } from '../protocol/skills.js';
 import { escapeMarkup, fingerprint, head } from '../protocol/text.js';
 import { fitting, offered, type Only } from './catalog.js';
 import type { Contents } from './contents.js';
-import { diagnose, folderOf, GRACE_MS, RETRY_MS, SKILLS, within, type Entry } from './entry.js';
+import { folderOf, GRACE_MS, RETRY_MS, SKILLS, within, type Entry } from './entry.js';
 import type { Library } from './library.js';
 
 /** A skill's instructions, ready for the model. */
@@ -104,18 +104,8 @@ export function openActivation(library: Library, contents: Contents) {
     return { text, use, meta, outside, pinned: library.pinned.has(folder) };
   }
 
-  /** A cached index may be older than what the server now has, so a failure earns one fresh look. */
-  async function renderCurrent(folder: string, entry: Entry, args?: string): Promise<Activation> {
-    try {
-      return await render(folder, entry, args);
-    } catch (thrown) {
-      if (!['digest_mismatch', 'not_found', 'html_page'].includes(diagnose(thrown, '').code)) throw thrown;
-      await within(GRACE_MS * 3, library.revalidate(0));
-      const current = library.layered().all.get(folder);
-      if (!current || current.root === entry.root) throw thrown;
-      return render(folder, current, args);
-    }
-  }
+  const renderCurrent = (folder: string, entry: Entry, args?: string) =>
+    contents.current(() => render(folder, library.layered().all.get(folder) ?? entry, args));
 
   const pins = new Map<string, { root?: string; text?: string; retryAt: number; wait?: Promise<unknown> }>();
 

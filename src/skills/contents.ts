@@ -5,29 +5,47 @@ import { BUILT_IN_TEXT } from './built-in.js';
 import { verify } from './digest.js';
 import { discover } from './discover.js';
 import { download } from './download.js';
-import { diagnose, FRESH_MS, GRACE_MS, problem, within, type Entry, type Remote } from './entry.js';
+import { cacheOf, diagnose, folderOf, FRESH_MS, GRACE_MS, problem, within, type Entry, type Remote } from './entry.js';
 import { encodePath } from './github.js';
-import type { Learned, Library } from './library.js';
+import type { Learned, Library, Source } from './library.js';
 import { filesOf, held } from './offers.js';
 import { parseSkill } from './parse.js';
 import { pooled } from './pool.js';
 
 export type Contents = ReturnType<typeof openContents>;
 
+/** How a download fails once its source has been published anew. */
+const OUTDATED = ['digest_mismatch', 'not_found', 'html_page'];
+
 /** The files of skills, by their paths within a skill. Remote ones are fetched when first read, and then cached. */
 export function openContents(library: Library) {
   const { setup } = library;
   const { cache } = setup.volumes;
   /** Downloads by their place in the cache: those under way, and those that still count as current. */
-  const fetched = new Map<string, { at: number; work: Promise<void> }>();
+  const fetched = new Map<string, { at: number; work: Promise<void>; isDone?: true }>();
+  /** The entry for which a download failed, by its error. */
+  const failedFor = new WeakMap<object, Entry>();
 
-  function once(place: string, work: () => Promise<void>): Promise<void> {
+  /** A finished download counts only while its file is cached: a version can be dropped, and then come back. */
+  function once(place: string, isCached: boolean, work: () => Promise<void>): Promise<void> {
     const last = fetched.get(place);
-    if (last && Date.now() - last.at < FRESH_MS) return last.work;
-    const next = { at: Date.now(), work: work() };
+    if (last && Date.now() - last.at < FRESH_MS && (isCached || !last.isDone)) return last.work;
+    const next: NonNullable<typeof last> = { at: Date.now(), work: work() };
     fetched.set(place, next);
-    next.work.catch(() => fetched.delete(place));
+    next.work.then(
+      () => (next.isDone = true),
+      () => fetched.delete(place),
+    );
     return next.work;
+  }
+
+  /** Reads again the one source that an entry came from. */
+  async function recheck({ address, source: url }: Entry): Promise<void> {
+    if (address) return (await library.work()).update(address);
+    const sources = library.sources.filter(({ input }) => 'url' in input && input.url === url);
+    for (const source of sources) source.checked = 0;
+    void library.revalidate();
+    await Promise.all(sources.flatMap(({ pending }) => pending ?? []));
   }
 
   function learn(entry: Entry, facts: Learned): void {
@@ -73,9 +91,12 @@ export function openContents(library: Library) {
     const { remote } = entry;
     if (!remote || !(remote.archive || path === 'SKILL.md' || entry.resources.includes(path))) return;
     const place = `${entry.root}/${remote.archive ? 'SKILL.md' : path}`;
-    const isCached = await cache.stat(place);
+    const isCached = !!(await cache.stat(place));
     if (isCached && (remote.archive || remote.versioned || (remote.digest && path === 'SKILL.md'))) return;
-    const work = once(place, () => (remote.archive ? fetchArchive(entry, remote) : fetchFile(entry, remote, path)));
+    const work = once(place, isCached, () =>
+      remote.archive ? fetchArchive(entry, remote) : fetchFile(entry, remote, path),
+    );
+    work.catch((thrown: object) => failedFor.set(thrown, entry));
     // Nothing vouches for the cached copy, so the server gets a moment to send a newer one.
     await (isCached
       ? within(
@@ -111,11 +132,50 @@ export function openContents(library: Library) {
     return withUnfetched(entry, await setup.volumes[entry.volume].list(entry.root, true));
   }
 
+  /** Fetches for `entry` the files that were cached of its version at `oldRoot`, so that it still works offline. */
+  async function carryOver(oldRoot: string, entry: Entry): Promise<void> {
+    const paths = (await cache.list(oldRoot, true)).map(({ path }) => path.slice(oldRoot.length + 1));
+    await pooled(entry.remote?.archive ? paths.slice(0, 1) : paths, 4, (path) => bring(entry, path).catch(() => {}));
+  }
+
   return {
     read,
+    carryOver,
     bring,
     list,
     withUnfetched,
+
+    /**
+     * Runs a job that looks up skills and reads them. An index may be older than what its server now has, so a failed
+     * download earns one fresh look at it, and the job runs again if the skill has changed.
+     */
+    async current<T>(job: () => Promise<T>): Promise<T> {
+      try {
+        return await job();
+      } catch (thrown) {
+        const entry = failedFor.get(thrown as object);
+        if (!entry || !OUTDATED.includes(diagnose(thrown, '').code)) throw thrown;
+        const isInUse = () => library.layered().all.get(folderOf(entry.meta.name))?.root === entry.root;
+        if (isInUse()) await within(GRACE_MS * 3, recheck(entry));
+        if (isInUse()) throw thrown;
+        return job();
+      }
+    },
+
+    /** Replaces in the cache the versions that a source no longer lists. */
+    async renew(source: Source): Promise<void> {
+      if (!('url' in source.input)) return;
+      const stem = (root: string) => root.slice(0, root.lastIndexOf('@'));
+      const entries = () => [...library.stored().own.values(), ...(source.listing?.entries ?? [])];
+      const stored = (await cache.list(cacheOf(source.input), false)).filter(({ type }) => type === 'directory');
+      const stale = () => {
+        const used = new Set(entries().map(({ root }) => root));
+        return stored.filter(({ path }) => !used.has(path));
+      };
+      const newer = new Map(entries().map((entry) => [stem(entry.root), entry]));
+      await pooled(stale(), 2, async ({ path }) => newer.has(stem(path)) && carryOver(path, newer.get(stem(path))!));
+      await cache.write(stale().map(({ path }) => ({ path, data: null })));
+    },
 
     /** Every file of a skill. One that its source names but does not have is left out. */
     async readAll(entry: Entry): Promise<Map<string, Bytes>> {

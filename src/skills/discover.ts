@@ -87,9 +87,14 @@ export async function discover<File extends TreeFile>(
     load(path, files, limits, fallbackName).finally(() => onProgress?.(++done, folders.size)),
   );
   const skills = new Map<string, FoundSkill<File>>();
+  const homes = loaded.flatMap((skill) => (Array.isArray(skill) ? [] : directoryOf(skill.path)));
   for (const skill of loaded) {
     if (Array.isArray(skill)) {
-      diagnostics.push(...skill);
+      const bare = skill.find(({ code }) => code === 'no_frontmatter');
+      if (bare && homes.some((home) => bare.path.startsWith(home))) {
+        const message = 'This file has no frontmatter, so it is only a resource of the skill around it.';
+        diagnostics.push(warning('only_resource', bare.path, message));
+      } else diagnostics.push(...skill);
       continue;
     }
     const folder = folderOf(skill.meta.name);
@@ -119,7 +124,7 @@ async function load<File extends TreeFile>(
 
   // An archive or a lone file stands in the tree as a folder with its file name, which the skill need not match.
   const parent = basename(directoryOf(path).slice(0, -1));
-  const stem = parent.replace(ARCHIVE_FILE, '').replace(/\.md$/i, '');
+  const stem = parent.replace(ARCHIVE_FILE, '').replace(/\.md(?:\.txt)?$/i, '');
   const naming = parent && stem === parent ? { folder: parent } : { fallbackName: stem || fallbackName };
   const { meta, diagnostics, departures } = parseSkill(bytes, { path, limits, ...naming });
   if (basename(path) !== 'SKILL.md') {

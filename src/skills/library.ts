@@ -139,14 +139,12 @@ export function openLibrary(setup: LibrarySetup) {
       Object.assign(source, { listing, failure: undefined });
       changed();
       if (!('url' in input) || text === before) return;
-      const home = cacheOf(input);
-      const roots = new Set(listing.entries.map(({ root }) => root));
-      const stale = before ? (await volumes.cache.list(home, false)).filter(({ path }) => !roots.has(path)) : [];
-      await volumes.cache.write([
-        ...stale.map(({ path }) => ({ path, data: null })),
-        { path: `${home}/listing`, data: encode(text!) },
-      ]);
-      if (before) channel?.postMessage(0);
+      await volumes.cache.write([{ path: `${cacheOf(input)}/listing`, data: encode(text!) }]);
+      if (!before) return;
+      channel?.postMessage(0);
+      work()
+        .then(({ renew }) => renew(source))
+        .catch(() => {});
     } catch (thrown) {
       source.failure = diagnose(thrown, 'url' in input ? input.url : 'inline');
       changed();

@@ -82,6 +82,11 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
     const known = await cache.read(versionPath(address));
     const haul = await fromURL(address, setup, { known: known && decode(known) });
     if (!haul) return;
+    await pooled(haul.offers, 2, async ({ entry }) => {
+      const own = library.stored().own.get(folderOf(entry.meta.name));
+      if (own?.remote && own.address?.url === address.url && own.root !== entry.root)
+        await contents.carryOver(own.root, entry);
+    });
     await inTurn(async () => {
       const newer = haul.offers.filter(({ entry }) => {
         const own = library.stored().own.get(folderOf(entry.meta.name));
@@ -142,12 +147,12 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
       });
     },
 
-    /** A source that is down leaves its skills as they are. */
-    async update(): Promise<void> {
+    /** Follows the sources that the user added, or `only` that one. One that is down leaves its skills as they are. */
+    async update(only?: SkillAddress): Promise<void> {
       const addresses = [...library.stored().own.values()].flatMap(({ address }) =>
         address ? [[cacheOf(address), address] as const] : [],
       );
-      await Promise.allSettled(Array.from(new Map(addresses).values(), updateFrom));
+      await Promise.allSettled(Array.from(only ? [only] : new Map(addresses).values(), updateFrom));
     },
 
     remove: (name: string) =>
@@ -179,8 +184,9 @@ export function openManager(library: Library, contents: Contents, inTurn: InTurn
 
     /** A zip with the skill's folder in it. */
     async export(name: string): Promise<File> {
-      const [folder, entry] = await named(name);
-      const [files, { pack }] = await Promise.all([contents.readAll(entry), setup.load.archives()]);
+      const folder = folderOf(name);
+      const reading = contents.current(async () => contents.readAll((await named(name))[1]));
+      const [files, { pack }] = await Promise.all([reading, setup.load.archives()]);
       const zip = pack(Array.from(files, ([path, data]) => [`${folder}/${path}`, data]));
       return new File([zip], `${folder}.skill`, { type: 'application/zip' });
     },

@@ -66,37 +66,39 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
     return isDraft(path) ? volumes.user.read(FILES + path) : undefined;
   }
 
+  async function stat(path: string): Promise<FileInfo | undefined> {
+    await library.settle();
+    const { folder, inner, entry } = locate(path);
+    if (!folder || (entry && !inner)) return directory(path);
+    if (!entry || entry.volume === 'user') {
+      const info = (entry || isDraft(path)) && (await volumes.user.stat(FILES + path));
+      return info ? outer(info) : undefined;
+    }
+    const isKnownFolder = entry.resources.some((resource) => resource.startsWith(`${inner}/`));
+    if (isKnownFolder) return directory(path);
+    await contents.bring(entry, inner);
+    const info = (await listSkill(folder, entry)).find((file) => isWithin(file.path, path));
+    return info && (info.path === path ? info : directory(path));
+  }
+
+  async function list(path: string, deep: boolean): Promise<FileInfo[]> {
+    await library.settle();
+    const { folder, entry } = locate(path);
+    if (!folder && deep) return listAll();
+    if (entry) {
+      const files = (await listSkill(folder, entry)).filter((info) => info.path.startsWith(prefixOf(path)));
+      return deep ? files : childrenOf(path, files);
+    }
+    const drafts = (await volumes.user.list(folder ? FILES + path : FILES, deep))
+      .map(outer)
+      .filter((info) => isDraft(info.path));
+    return folder ? drafts : [...visible().map(([folder]) => directory(`/${folder}`)), ...drafts];
+  }
+
   return {
-    read,
-
-    async stat(path) {
-      await library.settle();
-      const { folder, inner, entry } = locate(path);
-      if (!folder || (entry && !inner)) return directory(path);
-      if (!entry || entry.volume === 'user') {
-        const info = (entry || isDraft(path)) && (await volumes.user.stat(FILES + path));
-        return info ? outer(info) : undefined;
-      }
-      const isKnownFolder = entry.resources.some((resource) => resource.startsWith(`${inner}/`));
-      if (isKnownFolder) return directory(path);
-      await contents.bring(entry, inner);
-      const info = (await listSkill(folder, entry)).find((file) => isWithin(file.path, path));
-      return info && (info.path === path ? info : directory(path));
-    },
-
-    async list(path, deep) {
-      await library.settle();
-      const { folder, entry } = locate(path);
-      if (!folder && deep) return listAll();
-      if (entry) {
-        const files = (await listSkill(folder, entry)).filter((info) => info.path.startsWith(prefixOf(path)));
-        return deep ? files : childrenOf(path, files);
-      }
-      const drafts = (await volumes.user.list(folder ? FILES + path : FILES, deep))
-        .map(outer)
-        .filter((info) => isDraft(info.path));
-      return folder ? drafts : [...visible().map(([folder]) => directory(`/${folder}`)), ...drafts];
-    },
+    read: (path) => contents.current(() => read(path)),
+    stat: (path) => contents.current(() => stat(path)),
+    list: (path, deep) => contents.current(() => list(path, deep)),
 
     async *readMany(files) {
       /** The sources that gave no answer. Each further request could take as long to fail. */
@@ -105,10 +107,12 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
       async function tryRead(path: string): Promise<Bytes | undefined> {
         const { entry, inner } = locate(path);
         if (entry?.remote && down.has(entry.source)) return volumes.cache.read(`${entry.root}/${inner}`);
-        return read(path).catch((thrown) => {
-          if (entry && diagnose(thrown, path).code === 'unreachable') down.add(entry.source);
-          return undefined;
-        });
+        return contents
+          .current(() => read(path))
+          .catch((thrown) => {
+            if (entry && diagnose(thrown, path).code === 'unreachable') down.add(entry.source);
+            return undefined;
+          });
       }
       for (let start = 0; start < files.length; start += BATCH) {
         const batch = files.slice(start, start + BATCH);
@@ -127,12 +131,14 @@ export function openMount(library: Library, contents: Contents, inTurn: InTurn):
       }
     },
 
-    review: async (changes) => (await planEdit(library, contents, changes)).remarks,
+    review: async (changes) => (await contents.current(() => planEdit(library, contents, changes))).remarks,
 
     write: (changes, alongside) =>
-      inTurn(async () => {
-        await volumes.user.write((await planEdit(library, contents, changes)).changes, alongside);
-        await library.saved();
-      }),
+      contents.current(() =>
+        inTurn(async () => {
+          await volumes.user.write((await planEdit(library, contents, changes)).changes, alongside);
+          await library.saved();
+        }),
+      ),
   };
 }

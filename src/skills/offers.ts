@@ -1,6 +1,7 @@
 import type { Change } from '../fs/backend.js';
 import { decode, sizeOf, toBytes, toStorable } from '../fs/bytes.js';
 import { checkConflicts } from '../fs/conflicts.js';
+import { ancestors } from '../fs/path.js';
 import type { Bytes } from '../protocol/files.js';
 import {
   ARCHIVE_FILE,
@@ -81,6 +82,21 @@ async function toOffer({ meta, path, files, diagnostics }: FoundSkill<HeldFile>)
   };
 }
 
+/** A SKILL.md, as browsers, Finder and Explorer rename one that has the name of another. */
+const RENAMED = /^skill(?:[ -]+copy)?[ -]?(?:\(\d+\)|\d+)?\.md$/i;
+const MARKDOWN = /\.md(?:\.txt)?$/i;
+
+const topOf = (path: string) => path.split('/', 1)[0]!;
+const isTop = ({ path }: HeldFile) => !path.includes('/');
+const holdsSkill = (files: HeldFile[]) => files.some(({ path }) => SKILL_FILE.test(path));
+
+/** Whether a file starts as a skill does. One that cannot be read counts, so that discovery reports it. */
+const hasFrontmatter = ({ data }: HeldFile) =>
+  toBytes(data.slice(0, 64)).then(
+    (start) => /^\s*---/.test(decode(start)),
+    () => true,
+  );
+
 /**
  * Opens the archives of a drop, and makes a skill of each lone Markdown file. Within a skill, both are resources.
  * Archives in an archive are opened too, but no deeper ones.
@@ -92,38 +108,60 @@ async function expand(
   onProgress?: OnProgress,
   depth = 0,
 ): Promise<HeldFile[]> {
-  // Browsers number the files of a drop that share a name, and downloads too. The first is then no more than the others.
-  const areSeveral = given.some(({ path }) => /^skill ?\(\d+\)\.md$/i.test(path));
-  const mains = given.filter(({ path }) => SKILL_FILE.test(path) && (!areSeveral || path.includes('/')));
-  const homes = mains.map(({ path }) => path.replace(/[^/]*$/, ''));
-  const tree: HeldFile[] = [];
-  for (const file of given) {
-    const { path } = file;
-    const isTop = !path.includes('/');
-    const isLone = isTop && (homes.length ? /^skill(?: ?\(\d+\))?\.md$/i : /\.md$/i).test(path);
-    const isArchive = ARCHIVE_FILE.test(path) || (isTop && given.length === 1 && !isLone);
-    if (!(isLone || isArchive) || homes.some((home) => path.startsWith(home))) tree.push(file);
-    else if (isLone) tree.push(held(`${path}/SKILL.md`, file.data));
-    else if (depth > 1 || (homes.length && !isTop && !/\.skill$/i.test(path))) {
-      diagnostics.push(
-        warning('archive_skipped', path, 'This archive was not opened. If it holds skills, add it by itself.'),
-      );
-    } else {
-      try {
-        const { unpack } = await setup.load.archives();
-        const folder = ARCHIVE_FILE.test(path) ? path : `${path}.zip`;
-        const unpacked = await unpack(new Blob([file.data]), path, setup.limits, 'drop', (count) =>
-          onProgress?.(count, 0),
-        );
-        const inside = Array.from(unpacked, ([inner, data]) => held(`${folder}/${inner}`, data));
-        for (const inner of await expand(inside, setup, diagnostics, onProgress, depth + 1)) tree.push(inner);
-      } catch (thrown) {
-        diagnostics.push(diagnose(thrown, path));
-      }
-      checkDrop(tree, setup);
+  // Among renamed ones, the first SKILL.md is no more than the others.
+  const renamed = given.filter(({ path }) => RENAMED.test(path) && !SKILL_FILE.test(path));
+  const areSeveral = (await Promise.all(renamed.map(hasFrontmatter))).includes(true);
+  const mains = given.filter((file) => SKILL_FILE.test(file.path) && !(areSeveral && isTop(file)));
+  const homes = new Set(mains.map(({ path }) => `/${path}`.replace(/\/[^/]*$/, '')));
+  const isLoose = homes.has('');
+  const inSkill = (path: string) => isLoose || ancestors(`/${path}`).some((folder) => homes.has(folder));
+  const areAllMarkdown = given.every(({ path }) => MARKDOWN.test(path));
+
+  async function open({ path, data }: HeldFile, report: Diagnostic[]): Promise<HeldFile[]> {
+    try {
+      const { unpack } = await setup.load.archives();
+      const folder = ARCHIVE_FILE.test(path) ? path : `${path}.zip`;
+      const unpacked = await unpack(new Blob([data]), path, setup.limits, 'drop', (count) => onProgress?.(count, 0));
+      const inside = Array.from(unpacked, ([inner, data]) => held(`${folder}/${inner}`, data));
+      return await expand(inside, setup, report, onProgress, depth + 1);
+    } catch (thrown) {
+      report.push(diagnose(thrown, path));
+      return [];
     }
   }
-  return tree;
+
+  const tree: HeldFile[] = [];
+  let hasPeers = false;
+  for (const file of given) {
+    const { path } = file;
+    const isMarkdown = MARKDOWN.test(path);
+    const isArchive = ARCHIVE_FILE.test(path) || (isTop(file) && given.length === 1 && !isMarkdown);
+    let found = [file];
+    if (inSkill(path)) {
+      // An archive that came beside a loose SKILL.md is a resource of it, unless it has skills of its own.
+      const report: Diagnostic[] = [];
+      const inside = isArchive && isTop(file) ? await open(file, report) : [];
+      if (holdsSkill(inside) || (/\.skill$/i.test(path) && isTop(file))) {
+        found = inside;
+        hasPeers = true;
+        diagnostics.push(...report);
+      }
+    } else if (isMarkdown && isTop(file)) {
+      if (RENAMED.test(path) || (areAllMarkdown && !homes.size) || (await hasFrontmatter(file)))
+        found = [held(`${path}/SKILL.md`, file.data)];
+    } else if (isArchive) {
+      const isSkipped = depth > 1 || (homes.size && !isTop(file) && !/\.skill$/i.test(path));
+      const message = 'This archive was not opened. If it holds skills, add it by itself.';
+      if (isSkipped) diagnostics.push(warning('archive_skipped', path, message));
+      found = isSkipped ? [] : await open(file, diagnostics);
+    }
+    for (const each of found) tree.push(each);
+    if (isArchive) checkDrop(tree, setup);
+  }
+  if (!hasPeers) return tree;
+  // The loose skill gets a folder, so that the others do not become its resources.
+  const peers = new Set(tree.flatMap((file) => (!isTop(file) && SKILL_FILE.test(file.path) ? topOf(file.path) : [])));
+  return tree.map((file) => (peers.has(topOf(file.path)) ? file : held(`SKILL.md/${file.path}`, file.data)));
 }
 
 function checkDrop(files: { size: number }[], { limits }: LibrarySetup): void {

@@ -1,4 +1,4 @@
-import { decode, encode } from '../fs/bytes.js';
+import { decode, encode, isUtf8 } from '../fs/bytes.js';
 import { DEFAULT_LIMITS, type Limits } from '../protocol/limits.js';
 import type { Diagnostic, SkillMeta } from '../protocol/skills.js';
 import { error, warning } from './entry.js';
@@ -131,15 +131,6 @@ export function parseSkill(bytes: Uint8Array, options: ParseOptions = {}): Parse
   }
   const extra = others.filter(([key]) => !CLIENT_FIELDS.includes(key));
   return { ...result, meta: extra.length ? { ...meta, extra: asTexts(extra) } : meta };
-}
-
-function isUtf8(bytes: Uint8Array): boolean {
-  try {
-    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function whyNoFrontmatter(text: string): [code: string, message: string] {

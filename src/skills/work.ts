@@ -3,7 +3,7 @@ import type { InstallCalls } from '../protocol/rpc.js';
 import type { SkillInput, SkillInstall } from '../protocol/skills.js';
 import { openActivation } from './activate.js';
 import { catalogLine, offered, type Only } from './catalog.js';
-import { openContents } from './contents.js';
+import { openContents, type Contents } from './contents.js';
 import type { Entry, Listing } from './entry.js';
 import type { Library } from './library.js';
 import { openManager, type InTurn } from './manage.js';
@@ -13,6 +13,7 @@ import { readListing } from './sources.js';
 /** All that is done with skills beyond listing them. It is in a chunk that loads on first need. */
 export interface Work extends ReturnType<typeof openActivation>, ReturnType<typeof openManager> {
   mount: ReturnType<typeof openMount>;
+  renew: Contents['renew'];
   /** `add`, with files that the page hands over in batches. */
   addFromPage(input: SkillInput, calls: InstallCalls): Promise<SkillInstall>;
   readListing(input: SkillInput, previous?: Listing): Promise<Listing>;
@@ -35,6 +36,7 @@ export function openWork(library: Library): Work {
     ...openActivation(library, contents),
     ...manager,
     mount: openMount(library, contents, inTurn),
+    renew: (source) => contents.renew(source),
     readListing: (...args) => readListing(library, ...args),
 
     async addFromPage(input, { moreFiles, onProgress }) {
