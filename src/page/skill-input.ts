@@ -1,6 +1,9 @@
 import { AgentError } from '../protocol/errors.js';
 import type { SkillInput } from '../protocol/skills.js';
+import type { Drop } from './skill-walk.js';
 import type { SkillSource } from './skills.js';
+
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> };
 
 /** Turns any source into what the worker takes. Call it before any `await`: a drop is emptied when its event ends. */
 export async function toSkillInput(
@@ -18,10 +21,14 @@ export async function toSkillInput(
     }
   }
   let items: unknown[] = Array.isArray(source) || source instanceof FileList ? [...source] : [source];
+  let drop: Drop | undefined;
   if (source instanceof DataTransfer) {
-    items = [...source.items].flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []);
-    const link = !items.length && /^https?:\S+/m.exec(source.getData('text/uri-list'));
-    if (link) return { url: link[0] };
+    const dropped: DroppedItem[] = [...source.items];
+    items = dropped.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+    drop = [
+      source.getData('text/uri-list'),
+      Promise.allSettled(dropped.map(async (item) => isSecureContext && item.getAsFileSystemHandle?.())),
+    ];
   } else if (files) return { files } as SkillInput;
-  return (await import('./skill-walk.js')).gather(items, maxFiles, onFound);
+  return (await import('./skill-walk.js')).gather(items, maxFiles, onFound, drop);
 }
