@@ -1,6 +1,6 @@
 // Words the figures, for the terminal and for docs/benchmarks.md.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus, totalmem, type } from 'node:os';
+import { cpus, loadavg, totalmem, type } from 'node:os';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { ROOT } from './lab.js';
@@ -68,7 +68,7 @@ export function wideTable(figures) {
 /** Replaces what lies between the comments `name` and `/name` in docs/benchmarks.md. */
 export async function write(name, tables, { version, rounds }) {
   const hardware = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB, ${type()}`;
-  const setting = `Chromium ${version} on ${hardware}. ${rounds} round${rounds === 1 ? '' : 's'}.`;
+  const setting = `Chromium ${version} on ${hardware}, at a load average of ${loadavg()[1].toFixed(0)}. ${rounds} round${rounds === 1 ? '' : 's'}.`;
   const section = new RegExp(`(?<=<!-- ${name} -->)[^]*(?=<!-- /${name} -->)`);
   const page = readFileSync(PAGE, 'utf8');
   if (!section.test(page)) throw new Error(`${PAGE} lacks the comments <!-- ${name} --> and <!-- /${name} -->.`);
