@@ -42,10 +42,19 @@ async function drawSample(lab, [start, repeated, end]) {
   return { long, longest: Math.max(...tasks) };
 }
 
-/** Runs in the page. */
+/** Runs in the page. Sends a thread's first 50 messages, and repeats their stored entries, which is far quicker. */
 async function fill({ check }, { messages }) {
   const { agent } = await (await import('/helpers/chat.js')).openChat();
-  for (let n = 0; n < messages / 2; n++) await agent.thread('t').send(`Question ${n}`).result;
+  for (let n = 0; n < 25; n++) await agent.thread('t').send(`Question ${n}`).result;
+  const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const [{ name }] = await indexedDB.databases();
+  const tx = (await result(indexedDB.open(name))).transaction(['logs', 'entries'], 'readwrite');
+  const entries = await result(tx.objectStore('entries').getAll());
+  const record = await result(tx.objectStore('logs').get('t'));
+  for (let copy = 1; copy < messages / 50; copy++)
+    for (const entry of entries) tx.objectStore('entries').add(entry, ['t', ++record.last]);
+  tx.objectStore('logs').put(record);
+  await new Promise((resolve) => (tx.oncomplete = resolve));
   check((await agent.thread('t').messages({ limit: messages + 1 })).length, messages, 'number of messages');
 }
 
@@ -60,7 +69,7 @@ function openSubject(lab, messages) {
   let site;
   return async () => {
     if (!site) {
-      const replies = [...Array(messages / 2 - 1).fill(say('A reply with **some** Markdown.')), say(END)];
+      const replies = [...Array(24).fill(say('A reply with **some** Markdown.')), say(END)];
       site = await lab.site({ routes: endpoint(replies).routes });
       await site.run(fill, { messages });
     }
