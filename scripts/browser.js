@@ -9,8 +9,9 @@ const needsFirefox = process.argv.includes('--firefox');
 const missing = [!findChromium() && 'chromium', needsFirefox && !findFirefox() && 'firefox-esr'].filter(Boolean);
 
 if (missing.length && onPath('apt-get') && process.getuid?.() === 0) {
-  const install = `apt-get install -y -qq --no-install-recommends ${missing.join(' ')}`;
-  run(`apt-get update -qq && DEBIAN_FRONTEND=noninteractive ${install}`);
+  const install = `apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends ${missing.join(' ')}`;
+  // The update fails if any one source is out of reach, though Debian's own may have answered.
+  run(`apt-get update -qq; DEBIAN_FRONTEND=noninteractive ${install}`);
 }
 if (needsFirefox && !findFirefox()) {
   console.error('No Firefox was found, and none could be installed. Install firefox-esr, or set FIREFOX to its path.');
