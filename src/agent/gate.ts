@@ -96,7 +96,8 @@ async function settle(session: Session, call: OpenCall, room: number, onStart?: 
       result.content = await offload(run.files, `${profile.scratch}/results`, result.content, Math.max(room, 2000));
     journal.add(result);
   }
-  if (tool.kind !== 'read') await journal.flush();
+  // An outcome is stored at once, with whatever the loop adds before it next waits.
+  if (tool.kind !== 'read') setTimeout(() => journal.hurry());
   announce(session, name, result);
   launchTasks(session);
 }

@@ -91,7 +91,10 @@ export class Database {
       tx = this.#connection.transaction(stores, mode);
       tx.done.catch(() => {});
       const result = await work(tx);
-      if (mode === 'readwrite') await tx.done;
+      if (mode === 'readonly') return result;
+      // Left to itself, it would first wait to hear from each request.
+      tx.commit();
+      await tx.done;
       return result;
     } catch (error) {
       try {

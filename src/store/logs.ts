@@ -42,7 +42,10 @@ export function readEpoch(db: Database, log: string): Promise<{ first: number; e
   });
 }
 
-/** Appends after entry number `last`. Throws if the log no longer ends there, which is what keeps it to one writer. */
+/**
+ * Appends after entry number `last`. Throws if the log no longer ends there, which is what keeps it to one writer.
+ * It does not wait for its writes: one that fails aborts the transaction.
+ */
 export async function appendEntries(
   tx: Transaction,
   log: string,
@@ -61,7 +64,7 @@ export async function appendEntries(
     if (entry.type === 'user') record.title ||= head(entry.text.trim(), 80).replace(/\s+/g, ' ');
     return tx.objectStore('entries').add(entry, [log, record.last]);
   });
-  await Promise.all([...writes, tx.objectStore('logs').put({ ...record, updatedAt: now, state })]);
+  void Promise.allSettled([...writes, tx.objectStore('logs').put({ ...record, updatedAt: now, state })]);
 }
 
 export async function listThreads(db: Database): Promise<ThreadInfo[]> {
