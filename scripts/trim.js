@@ -3,7 +3,8 @@ import { parseSync } from 'vite';
 
 /**
  * Modules that bundled libraries import but deeptab never runs, with what the few exports that are reached give instead.
- * The model client always passes its own key, turns tracing, logs and retries off, and posts JSON text with no query.
+ * The model client always passes its own key, turns tracing, logs and retries off, posts JSON text with no query, and
+ * reads the response itself.
  */
 const UNUSED = {
   '@anthropic-ai/sdk/internal/tracing.mjs': {
@@ -15,6 +16,7 @@ const UNUSED = {
   '@anthropic-ai/sdk/internal/trace-headers.mjs': {},
   '@anthropic-ai/sdk/internal/utils/query.mjs': {},
   '@anthropic-ai/sdk/internal/to-file.mjs': {},
+  '@anthropic-ai/sdk/internal/parse.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/types.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/token-cache.mjs': {},
   '@anthropic-ai/sdk/lib/credentials/credential-chain.mjs': {},
@@ -50,16 +52,7 @@ const SHORTENED = {
     buildBody: 'return { body };',
   },
   '@anthropic-ai/sdk/core/middleware.mjs': { wrapFetchWithMiddleware: 'return fetchFn;' },
-  '@anthropic-ai/sdk/core/streaming.mjs': gone('fromReadableStream tee toReadableStream'),
-  '@anthropic-ai/sdk/core/api-promise.mjs': {
-    ...gone('parseResponseRetrying _thenUnwrap'),
-    parseResponseTraced: 'return this.parseResponse({}, props);',
-  },
-  // Every reply is a stream.
-  '@anthropic-ai/sdk/internal/parse.mjs': {
-    defaultParseResponse:
-      'return Stream.fromSSEResponse(props.response, props.controller, client, props.errorOptions, props.streamIdleTimeout);',
-  },
+  '@anthropic-ai/sdk/core/api-promise.mjs': gone('parseResponseTraced parseResponseRetrying _thenUnwrap withResponse'),
   '@anthropic-ai/sdk/core/error.mjs': {
     generate: 'return new APIError(status, errorResponse, message, headers, undefined, options);',
   },

@@ -1,10 +1,10 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk/client';
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk/core/error';
-import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages/messages';
 import type { ModelConfig } from '../protocol/config.js';
 import type { ModelRequest, Turn } from '../protocol/content.js';
 import { readMessage } from './anthropic-stream.js';
 import { Endpoint, unsendable } from './endpoint.js';
+import { watchSilence } from './events.js';
 import { once, toJson, withMessages } from './json.js';
 import { resolveKey } from './key.js';
 import { outputLimits, type Model } from './model.js';
@@ -24,11 +24,11 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
   const limits = outputLimits(contextWindow, config.maxTokens);
   const url = routeOf('anthropic', config.baseURL);
   const endpoint = new Endpoint(url, config, origin);
+  const silenceMs = config.timeoutMs ?? SILENCE_MS;
   const client = new BaseAnthropic({
     baseURL: url.origin,
     fetch: (_, init) => endpoint.post(init),
-    timeout: config.timeoutMs ?? SILENCE_MS,
-    streamIdleTimeout: config.timeoutMs ?? SILENCE_MS,
+    timeout: silenceMs,
     apiKey: 'set for each request',
     dangerouslyAllowBrowser: true,
     maxRetries: 0,
@@ -60,10 +60,11 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
 
     async generate(request, signal, onDelta) {
       const key = await resolveKey(config, signal);
+      const watch = watchSilence(signal, silenceMs);
       let type: string | null | undefined;
       try {
-        const { data, response } = await client
-          .post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', {
+        const response = await client
+          .post('/v1/messages', {
             body: body(request),
             headers: {
               'content-type': 'application/json',
@@ -71,15 +72,15 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
               ...config.headers,
             },
             stream: true,
-            signal,
+            signal: watch.signal,
           })
-          .withResponse();
+          .asResponse();
         type = response.headers.get('content-type');
-        const reply = await readMessage(data, onDelta);
+        const reply = await readMessage(response, onDelta, watch.heard);
         if (reply) return reply;
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof APIConnectionTimeoutError) throw endpoint.silent();
+        if (watch.isSilent() || error instanceof APIConnectionTimeoutError) throw endpoint.silent();
         if (error instanceof APIError && !(error instanceof APIConnectionError)) {
           const { status, headers, type, errorCode } = error as APIError;
           const message = error.apiMessage ?? error.message.replace(/^\d+ | \(path: [^)]*\)$/g, '');
@@ -87,6 +88,8 @@ export function anthropicModel(config: ModelConfig, origin: string): Model {
         }
         if (type === undefined)
           throw error instanceof APIConnectionError ? await endpoint.unanswered() : unsendable(error);
+      } finally {
+        watch.end();
       }
       signal.throwIfAborted();
       throw endpoint.cut(type);

@@ -1,6 +1,6 @@
-import { createParser } from 'eventsource-parser';
 import { NO_USAGE, textBlock, type Block, type Delta, type ModelReply, type Usage } from '../protocol/content.js';
 import { randomId } from '../protocol/text.js';
+import { readEvents } from './events.js';
 import type { Refusal } from './failures.js';
 import { parseInput } from './json.js';
 import type { Reasoning } from './openai-messages.js';
@@ -64,7 +64,7 @@ export async function readCompletion(
   onDelta: (delta: Delta) => void,
   heard: () => void,
 ): Promise<ModelReply | Refusal | undefined> {
-  const { ok, status, headers, body } = response;
+  const { ok, status, headers } = response;
   if (!ok || headers.get('content-type')?.includes('/json')) {
     const text = await response.text().catch(() => '');
     if (!ok) return { ...toRefusal(text), status, headers };
@@ -74,29 +74,18 @@ export async function readCompletion(
   const completion = new Completion(onDelta);
   let refusal: Refusal | undefined;
   let done = false;
-  const parser = createParser({
-    onEvent({ data }) {
-      done ||= data.trim() === '[DONE]';
-      if (done || refusal || !data) return;
-      const chunk = JSON.parse(data) as Chunk;
-      if (chunk.error) refusal = toRefusal(data);
-      else completion.add(chunk);
-    },
-  });
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  try {
-    // Read to the end, as leaving early would close a connection that the next request can use.
-    for (let piece; !refusal && (piece = (await reader?.read())?.value) !== undefined;) {
-      heard();
-      parser.feed(piece);
-    }
-    parser.feed('\n\n');
-  } catch {
-    if (!done) return refusal;
-  } finally {
-    reader?.cancel().catch(() => {});
+  function onEvent({ data }: { data: string }): void {
+    done ||= data.trim() === '[DONE]';
+    if (done || !data) return;
+    const chunk = JSON.parse(data) as Chunk;
+    if (!chunk.error) return completion.add(chunk);
+    refusal = toRefusal(data);
+    throw new Error(refusal.message);
   }
-  return refusal ?? completion.reply();
+  return readEvents(response, onEvent, heard).then(
+    () => completion.reply(),
+    () => (done ? completion.reply() : refusal),
+  );
 }
 
 /** Reads an error's body. Servers differ in where they put the message, and some give the status as the code. */
