@@ -24,7 +24,8 @@ export async function toSkillInput(
   let drop: Drop | undefined;
   if (source instanceof DataTransfer) {
     const dropped: DroppedItem[] = [...source.items];
-    items = dropped.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+    // WebKit gives an entry even for a file that is not on the disk, and then cannot read it.
+    items = dropped.map((item) => (item.webkitGetAsEntry()?.isDirectory ? item.webkitGetAsEntry() : item.getAsFile()));
     drop = [
       source.getData('text/uri-list'),
       Promise.allSettled(dropped.map(async (item) => isSecureContext && item.getAsFileSystemHandle?.())),

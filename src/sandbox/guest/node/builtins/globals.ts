@@ -24,7 +24,8 @@ const nativeWork = (): [owner: object | undefined, methods: string[]][] => [
   [Blob.prototype, BODY],
   [ReadableStreamDefaultReader.prototype, ['read']],
   [ReadableStream.prototype, ['pipeTo']],
-  [Object.getPrototypeOf(new ReadableStream().values()) as object, ['next']],
+  // WebKit's streams have no iterator.
+  [Object.getPrototypeOf(new ReadableStream().values?.() ?? {}) as object, ['next']],
   [WebAssembly, ['compile', 'instantiate']],
   [crypto.subtle, SUBTLE],
 ];
