@@ -32,5 +32,5 @@ function lexerOnly(code) {
   const local = (name) => new RegExp(`([\\w$]+) as ${name}\\b`).exec(code)?.[1];
   const [lexer, renderer] = ['Lexer', 'Renderer'].map((name) => code.indexOf(`var ${local(name)}=class`));
   if (lexer < 0 || renderer < lexer) throw new Error('marked is laid out differently now: update lexerOnly.');
-  return `${code.slice(0, renderer)};export{${local('Lexer')} as Lexer}`;
+  return `${code.slice(0, renderer)};export{${local('Lexer')} as Lexer,${local('Tokenizer')} as Tokenizer}`;
 }
