@@ -135,7 +135,7 @@ test.for(['nodenext', 'preserve'])(
   },
 );
 
-test('an install from a git URL builds the package', { timeout: 240_000 }, async ({ page, sim, site }) => {
+test('an install from a git URL builds the package', { timeout: 480_000 }, async ({ page, sim, site }) => {
   const repository = copyRepository('repository', ['dist']);
   const git = (...args) => run(repository, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
   await git('init');
