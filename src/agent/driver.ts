@@ -45,6 +45,8 @@ export class Driver {
 
   constructor(profile: Profile, surroundings: Surroundings, journal: Journal, emit: Session['emit']) {
     this.journal = journal;
+    // A run that waits, as for an approval, would never learn that its log takes no more.
+    journal.onFailure = () => this.#abort.abort();
     const approvals = new Approvals(journal, emit, (name, input) => {
       const tool = profile.tools.get(name);
       return tool && checkInput(this.#session, tool, input);

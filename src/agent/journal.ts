@@ -18,6 +18,8 @@ export class Journal {
   readonly state: State = emptyState();
   /** The number of the latest entry. */
   last: number;
+  /** Called when a commit fails. */
+  onFailure?: () => void;
   readonly #db: Database;
   #batch: Entry[] = [];
   #committed: Promise<void> = Promise.resolve();
@@ -52,7 +54,10 @@ export class Journal {
           clearTimeout(timer);
           return this.#commit();
         });
-      this.#committed.catch((error: unknown) => (this.#failure = { error }));
+      this.#committed.catch((error: unknown) => {
+        this.#failure = { error };
+        this.onFailure?.();
+      });
     }
     this.#apply(entry);
     return this.last;

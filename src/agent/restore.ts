@@ -3,7 +3,7 @@ import { ancestors, normalize } from '../fs/path.js';
 import type { Entry } from '../protocol/entries.js';
 import { AgentError } from '../protocol/errors.js';
 import type { Bytes } from '../protocol/files.js';
-import { randomId } from '../protocol/text.js';
+import { fingerprint } from '../protocol/text.js';
 import type { Backup, BackedFile, BackedLog } from '../store/backup-reader.js';
 import { LARGE, type Blobs } from '../store/blobs.js';
 import type { Database, FileKey, Transaction } from '../store/database.js';
@@ -24,7 +24,9 @@ export async function restore(db: Database, blobs: Blobs, backup: Backup): Promi
   const { logs, ids } = await placeLogs(db, backup.logs);
   const files = backup.files.flatMap((file): BackedFile[] => {
     if (!file.volume.startsWith('tmp:')) return [file];
-    const id = ids.get(file.volume.slice(4));
+    const thread = file.volume.slice(4);
+    // A thread has a /tmp before its first message.
+    const id = ids.has(thread) ? ids.get(thread) : thread;
     return id ? [{ ...file, volume: `tmp:${id}` }] : [];
   });
   const stored = await db.read(['files'], (tx) => tx.objectStore('files').getAllKeys());
@@ -68,29 +70,42 @@ interface Placed extends BackedLog {
   have: number;
 }
 
-/** Gives the logs that have something to add, and the id here of each thread that they belong to. */
-async function placeLogs(db: Database, given: BackedLog[]): Promise<{ logs: Placed[]; ids: Map<string, string> }> {
-  const diverged = new Set<string>();
-  const placed: Placed[] = [];
+/**
+ * Gives the logs that have something to add, and for each thread given, its id here: `undefined` if it has nothing to add.
+ * The ids that are tried for one that went another way follow from its own, so that importing it again adds nothing.
+ */
+async function placeLogs(db: Database, given: BackedLog[]) {
+  const threads = new Map<string, BackedLog[]>();
   for (const log of given) {
-    const { id } = log.record;
-    const have = Math.min((await readRecord(db, id))?.last ?? 0, log.entries.length);
-    const here = have ? await readEntries(db, id, 1, have) : [];
-    if (here.some((entry, index) => JSON.stringify(entry) !== JSON.stringify(log.entries[index])))
-      diverged.add(threadOf(id));
-    placed.push({ ...log, have });
+    const thread = threadOf(log.record.id);
+    threads.set(thread, [...(threads.get(thread) ?? []), log]);
   }
-  const ids = new Map([...diverged].map((thread) => [thread, randomId()]));
-  const logs = placed.flatMap((log): Placed[] => {
-    const { id } = log.record;
-    const thread = threadOf(id);
-    if (diverged.has(thread))
-      return [{ ...log, have: 0, record: { ...log.record, id: ids.get(thread) + id.slice(thread.length) } }];
-    if (log.have === log.entries.length) return [];
-    ids.set(thread, thread);
-    return [log];
-  });
+  const logs: Placed[] = [];
+  const ids = new Map<string, string | undefined>();
+  for (const [thread, own] of threads) {
+    let id = thread;
+    let placed = await fit(db, own, id);
+    for (let copy = 1; !placed; copy++) {
+      id = fingerprint(`${thread} ${copy}`);
+      if (!threads.has(id)) placed = await fit(db, own, id);
+    }
+    logs.push(...placed);
+    ids.set(thread, placed.length ? id : undefined);
+  }
   return { logs, ids };
+}
+
+/** Those of a thread's logs that add to the thread `thread` here. Undefined if that one went another way. */
+async function fit(db: Database, logs: BackedLog[], thread: string): Promise<Placed[] | undefined> {
+  const placed: Placed[] = [];
+  for (const { record, entries } of logs) {
+    const id = thread + record.id.slice(threadOf(record.id).length);
+    const have = Math.min((await readRecord(db, id))?.last ?? 0, entries.length);
+    const here = have ? await readEntries(db, id, 1, have) : [];
+    if (here.some((entry, index) => JSON.stringify(entry) !== JSON.stringify(entries[index]))) return undefined;
+    if (have < entries.length) placed.push({ record: { ...record, id }, entries, have });
+  }
+  return placed;
 }
 
 async function write(tx: Transaction, { record, entries, have }: Placed): Promise<void> {

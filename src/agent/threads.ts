@@ -49,12 +49,16 @@ export class Threads {
     });
   }
 
-  /** Joins the thread's run, or starts one, after storing the message that `prepare` makes. */
+  /**
+   * Joins the thread's run, or starts one, after storing the message that `prepare` makes.
+   * With `begun`, a worker that died had done that much, so it only sees that run to its end.
+   */
   async run(
     id: string,
     runId: number,
     prepare?: () => Promise<Prepared>,
     checkOutput?: Run['checkOutput'],
+    begun?: boolean,
   ): Promise<RunResult> {
     const outcome = deferred<RunResult>();
     const attend = () => {
@@ -69,13 +73,13 @@ export class Threads {
       this.#place.publish({ thread: id, runs: [runId], events, runsOnly: true });
     };
     await this.#inTurn(id, async () => {
-      const message = await prepare?.();
+      const message = !begun && (await prepare?.());
       if (message)
         return this.#perform(id, { type: 'send', message }, (driver) => driver.send(message, attend), attend);
       const resume = async (driver: Driver) => {
         if (driver.running) return rejoin(driver.summary());
         attend();
-        const last = driver.resume(true);
+        const last = !begun && driver.resume(true);
         if (last && this.#audiences.get(id)?.concludes(last)) this.#audiences.delete(id);
       };
       return this.#perform(id, { type: 'look' }, resume, rejoin);

@@ -2,6 +2,8 @@ import { AgentError } from '../protocol/errors.js';
 
 const MAX_ALTERNATIVES = 256;
 const MAX_LENGTH = 4096;
+/** Of all the alternatives together. */
+const MAX_EXPANDED = 16 * MAX_LENGTH;
 
 /** Matches one item of a sequence. `null` matches any number of them. */
 type Step<Item> = ((item: Item) => boolean) | null;
@@ -12,7 +14,9 @@ type Step<Item> = ((item: Item) => boolean) | null;
  */
 export function compileGlob(pattern: string): (path: string) => boolean {
   if (pattern.length > MAX_LENGTH) throw tooLarge(`is over ${MAX_LENGTH} characters`);
-  const alternatives = expandBraces(pattern).map((alternative) => alternative.split('/').map(compileName));
+  const expanded = expandBraces(pattern);
+  if (expanded.join('').length > MAX_EXPANDED) throw tooLarge(`expands to over ${MAX_EXPANDED} characters`);
+  const alternatives = expanded.map((alternative) => alternative.split('/').map(compileName));
   return (path) => {
     const names = path.split('/');
     return alternatives.some((steps) => matches(steps, names));

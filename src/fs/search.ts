@@ -54,11 +54,33 @@ function matcher(pattern: string, base: string): { from: string; test: (path: st
   };
 }
 
-export async function glob(files: Backend, pattern: string, path = WORKSPACE): Promise<string[]> {
+/** Makes a function to call all through a long job. Now and then it gives a pause to wait for, in which a stop can arrive. */
+function rests(signal?: AbortSignal): () => Promise<void> | undefined {
+  let rested = performance.now();
+  async function rest(): Promise<void> {
+    await sleep(0);
+    signal?.throwIfAborted();
+    rested = performance.now();
+  }
+  return () => (performance.now() - rested > 50 ? rest() : undefined);
+}
+
+/** `files.filter(test)`, for a test that may be slow. */
+async function select(files: FileInfo[], test: (path: string) => boolean, signal?: AbortSignal): Promise<FileInfo[]> {
+  const rest = rests(signal);
+  const selected: FileInfo[] = [];
+  for (const file of files) {
+    if (test(file.path)) selected.push(file);
+    await rest();
+  }
+  return selected;
+}
+
+export async function glob(files: Backend, pattern: string, path = WORKSPACE, signal?: AbortSignal): Promise<string[]> {
   const base = normalize(path);
   await statOrThrow(files, base);
   const { from, test } = matcher(pattern, base);
-  return (await files.list(from, true)).map((info) => info.path).filter(test);
+  return (await select(await files.list(from, true), test, signal)).map((info) => info.path);
 }
 
 /**
@@ -83,11 +105,11 @@ export async function grep(
     const sought = glob?.replace(/^!/, '');
     const from = listed[0]?.path === base ? normalize('..', base) : base;
     const wanted = sought && matcher(sought.includes('/') ? sought : `/**/${sought}`, from);
-    const read = (some: FileInfo[]) => {
-      const candidates = some.filter(({ path }) => !wanted || wanted.test(path) === (sought === glob));
+    async function* read(some: FileInfo[]) {
+      const candidates = wanted ? await select(some, (path) => wanted.test(path) === (sought === glob), signal) : some;
       for (const { path } of candidates) unread.add(path);
-      return readMany(files, candidates);
-    };
+      yield* readMany(files, candidates);
+    }
     yield* read(listed);
     // Fetching a skill that comes as an archive can bring files that its index did not name.
     if (listed.every(({ modified }) => modified)) return;
@@ -107,9 +129,10 @@ export async function grep(
   const matches: GrepMatch[] = [];
   const foreign: string[] = [];
   const beyondAscii = /[^ -~]/.test(pattern);
-  let rested = performance.now();
+  const rest = rests(signal);
   search: for await (const [path, bytes] of contents()) {
     unread.delete(path);
+    await rest();
     const binary = isBinary(bytes);
     if (binary ? path === base || bytes[0]! + bytes[1]! === 0x1fd : beyondAscii && !isUtf8(bytes)) foreign.push(path);
     if (binary) continue;
@@ -125,11 +148,8 @@ export async function grep(
           matches.push({ path, line, text });
           if (firstOnly) continue search;
         }
-        if (regex && performance.now() - rested > 50) {
-          await sleep(0); // Lets a stop arrive.
-          signal?.throwIfAborted();
-          rested = performance.now();
-        }
+        const pause = regex && rest();
+        if (pause) await pause;
       }
     }
     signal?.throwIfAborted();

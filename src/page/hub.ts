@@ -14,7 +14,7 @@ function tell<Args extends unknown[]>(listener: (...args: Args) => void, ...args
 
 /** Hands the worker's events to the runs and the subscribers that they are for. */
 export class Hub {
-  readonly runs = new Map<number, { push(events: AgentEvent[]): void }>();
+  readonly runs = new Map<number, { begun?: boolean; push(events: AgentEvent[]): void }>();
   readonly #listeners = new Set<{ thread?: string; listener: Listener }>();
   readonly #watchers = new Set<{ listener: (change: AgentChange) => void }>();
   /** For each thread, the agents whose deltas no message has replaced yet, by their `parentCallId`. */

@@ -26,11 +26,11 @@ export function threadsApi(threads: Threads, parts: Parts): ThreadsApi {
   const changed = () => storage.announce('threads');
   return {
     list: () => listThreads(db),
-    run(id, runId, input) {
+    run(id, runId, input, begun?: boolean) {
       const { message, format } = unpack(input);
       const prepare =
         message && (() => prepareMessage(message, format?.schema, surroundings(id), profile, expand, config.context));
-      return threads.run(id, runId, prepare, format?.check);
+      return threads.run(id, runId, prepare, format?.check, begun);
     },
     watch: async (id, on) => void threads.watched[on ? 'add' : 'delete'](id),
     decide: (...args) => threads.decide(...args),

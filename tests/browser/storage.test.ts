@@ -114,7 +114,8 @@ test('an import loses nothing that is stored already', async ({ page, sim }) => 
   await ask(page, 'Another way', { user: 'other' });
   await seed(page, { '/memories/AGENTS.md': 'Likes coffee.', 'empty/inside.txt': 'In the way', 'own.txt': 'Own' });
   await page.evaluate((files) => agent.skills.add({ files }), { ...skill('Boil.'), 'tea/extra.md': 'Extra' });
-  expect(await load(page, zip)).toBe('no failure');
+  // The second time there is nothing to add.
+  for (const _ of [1, 2]) expect(await load(page, zip)).toBe('no failure');
 
   const { threads, files, skills } = await everything(page);
   expect(threads.map(({ messages, tmp }) => [messages[0].text, tmp])).toEqual([
@@ -132,6 +133,28 @@ test('an import loses nothing that is stored already', async ({ page, sim }) => 
     'In the way',
   ]);
   expect(files).toHaveProperty(['/workspace/own.txt']);
+});
+
+test('an export with odd names, a fork, a deleted thread and a /tmp with no thread imports whole', async ({
+  page,
+  sim,
+}) => {
+  sim.reply(call('task', { description: 'Look.' }, 'child'), 'Looked.', 'Done.', 'Gone.');
+  await ask(page);
+  await page.evaluate(async () => {
+    const names = ['a', 'a ', ' b', 'c\u00a0', 'deeptab.json', 'C:', 'A', '...'];
+    await agent.files.writeAll(Object.fromEntries(names.map((name) => [name, name])));
+    await agent.thread('t').fork((await agent.thread('t').messages()).at(-1).id);
+    await agent.thread('gone').send('Go').result;
+    await agent.thread('gone').delete();
+    await agent.thread('un/sent ').files.write('/tmp/draft.txt', 'Draft');
+  });
+  const before = await everything(page);
+  const zip = await exported(page);
+  await page.evaluate(() => start({ user: 'other' }));
+  expect(await load(page, zip)).toBe('no failure');
+  expect(await everything(page)).toEqual(before);
+  expect(await page.evaluate(() => agent.thread('un/sent ').files.readText('/tmp/draft.txt'))).toBe('Draft');
 });
 
 test('a damaged, foreign or newer export is refused whole', async ({ page, sim }) => {
