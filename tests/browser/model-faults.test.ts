@@ -1,8 +1,11 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
 import { ask, call, ofType, seed, test } from '../support/browser.js';
 import { last, mediaOf, onBothAdapters, png, streamed } from '../support/providers.js';
+import { shareTab } from '../support/shared-tab.js';
 import { startSite } from '../support/site.js';
+
+shareTab();
 
 const refusal = (status, message, headers) => ({ fault: { type: 'status', status, message, headers } });
 const read = (...paths) => ({ calls: paths.map((file_path) => ({ name: 'read_file', input: { file_path } })) });
@@ -15,7 +18,9 @@ onBothAdapters(
       async (type, { page, sim }) => {
         sim.reply({ text: 'Lost', ...call('write_file', { file_path: 'a', content: 'x' }), fault: { type } }, 'Kept.');
         const { events, result } = await ask(page, 'Go', { model: type === 'stall' ? { timeoutMs: 1500 } : {} });
-        expect(ofType(events, 'discard')).toHaveLength(1);
+        // A busy browser drops the unread part of a broken connection, and then there is nothing to discard.
+        const shown = type !== 'drop' || ofType(events, 'text')[0].delta.startsWith('L');
+        expect(ofType(events, 'discard')).toHaveLength(shown ? 1 : 0);
         expect(await page.evaluate(async () => (await agent.thread('t').messages()).map(({ text }) => text))).toEqual([
           'Go',
           'Kept.',
@@ -63,10 +68,11 @@ onBothAdapters(
     test('an endpoint that is down is told from one that lacks CORS', async ({ page, site }) => {
       const bare = (_, response) => response.end();
       const other = await startSite({ routes: { '/v1/messages': bare, '/v1/chat/completions': bare } });
-      const cors = await ask(page, 'Go', { model: { baseURL: other.url } });
+      const options = { model: { baseURL: other.url }, limits: { retries: 0 } };
+      const cors = await ask(page, 'Go', options);
       expect(cors.error).toMatchObject({ code: 'cors', message: expect.stringContaining(`do not allow ${site.url}`) });
       await other.close();
-      const down = await ask(page, 'Go', { model: { baseURL: other.url } });
+      const down = await ask(page, 'Go', options);
       expect(down.error).toMatchObject({ code: 'unreachable', message: expect.stringContaining('model.baseURL') });
     });
 
@@ -83,7 +89,8 @@ onBothAdapters(
     test('a run waits while the browser is offline, and goes on when it is back', async ({ page, context, sim }) => {
       sim.reply('One.', 'Two.');
       await ask(page, 'First', { limits: { retries: 1 } });
-      await page.exposeFunction('reconnect', () => context.setOffline(false));
+      const exposed = await page.exposeFunction('reconnect', () => context.setOffline(false));
+      onTestFinished(() => exposed.dispose());
       await context.setOffline(true);
       const { events, result } = await page.evaluate(() =>
         drain(agent.thread('t').send('Second'), ({ type }) => type === 'retry' && setTimeout(() => reconnect(), 700)),

@@ -1,6 +1,9 @@
 import { expect } from 'vitest';
 import { extendsRequest, toolResults } from '../../src/testing/index.js';
 import { ask, call, ofType, test } from '../support/browser.js';
+import { shareTab } from '../support/shared-tab.js';
+
+shareTab();
 
 /** `shop(options)` starts an agent with a `refund` tool whose uses are counted across reloads. `hang` makes it never end. */
 test.beforeEach(({ context }) =>

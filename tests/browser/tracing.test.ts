@@ -1,7 +1,10 @@
 import { build } from 'esbuild';
 import { beforeAll, beforeEach, expect } from 'vitest';
 import { call, test } from '../support/browser.js';
+import { shareTab } from '../support/shared-tab.js';
 import { ROOT } from '../support/site.js';
+
+shareTab();
 
 const APP = `
 import { trace } from '@opentelemetry/api';
