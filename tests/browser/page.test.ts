@@ -3,7 +3,10 @@ import { expect } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
 import { call, ofType, test, useTools } from '../support/browser.js';
 import { say, seen } from '../support/chat.js';
+import { shareTab } from '../support/shared-tab.js';
 import { ROOT } from '../support/site.js';
+
+shareTab();
 
 const ACTIONS = ['page_click', 'page_type', 'page_select', 'page_scroll'];
 const UNASKED = { page: true, interruptOn: Object.fromEntries(ACTIONS.map((name) => [name, false])) };
@@ -90,12 +93,22 @@ test('nothing secret, hidden or private is read, whatever names or holds it', as
     'content-visibility:hidden',
     'position:fixed;top:200vh',
     'text-indent:-9999px',
+    'transform:scaleY(0)',
+    'scale:1 0',
+    'opacity:0.001',
+    'height:0;overflow:hidden;border:1px solid',
+    'clip-path:inset(0 100% 0 0)',
+    'clip-path:polygon(0 0,100% 0,100% 0,0 0)',
+    '-webkit-text-fill-color:transparent',
+    '-webkit-text-security:disc',
   ];
   const outline = await open(
     page,
     sim,
     `${hiding.map((style, at) => `<p id=h${at} style="${style}">LEAK ${style}</p><button aria-labelledby=h${at}>Go</button>`).join('')}
-     <div style="overflow:hidden"><p style="transform:translateX(100%)">LEAK</p></div><p hidden>LEAK</p><p aria-hidden=true>LEAK</p><p inert>LEAK</p><dialog>LEAK</dialog><canvas>LEAK</canvas>
+     <div style="overflow:hidden"><p style="transform:translateX(100%)">LEAK</p><p style="translate:100%">LEAK</p></div>
+     <a href="/in?next=%2Fa%3Ftoken%3DLEAK">In</a><a href="/a;jsessionid=LEAK">A</a><a href="/#jwt=LEAK">B</a>
+     <p hidden>LEAK</p><p aria-hidden=true>LEAK</p><p inert>LEAK</p><dialog>LEAK</dialog><canvas>LEAK</canvas>
      <details><summary>Shut</summary>LEAK<p id=shut>LEAK</p></details><input type=hidden value=LEAK>
      <input id=a type=password value=LEAK><input autocomplete="billing cc-number" value=LEAK><input name=cardCvc value=LEAK>
      <label>Card number <input value=LEAK></label><input value="4242 4242 4242 4242"><input style="-webkit-text-security:disc" value=LEAK>
@@ -116,6 +129,30 @@ test('nothing secret, hidden or private is read, whatever names or holds it', as
   expect(outline + again.text).not.toMatch(/LEAK|4242/);
   expect(refsOf(outline, 'Go')).toHaveLength(hiding.length);
   expect(outline).toMatch(/"Own"[^]*link "Hello"[^]*value="Draft"[^]*options=\["Fine"\][^]*"End"/);
+});
+
+test('secret fields are known in other languages and with no label, and others are read', async ({ page, sim }) => {
+  const labelled = (value, names) => names.map((name) => `<label>${name} <input value=${value}></label>`).join('');
+  const secret =
+    'Contraseña,Mot de passe,Prüfnummer,Hasło,Şifre,Пароль,パスワード,비밀번호,安全码,N° de carte,Número do cartão,API key';
+  const plain = 'Passport,Carte de visite,Shipping,PIN code,Gift card message,Straße,이름,Spinach,Keyword'.split(',');
+  const boxes = ['4000', '0566', '5566', '5556'].map((part) => `<input aria-label=Rhif maxlength=4 value=${part}>`);
+  const styles = ['clip-path:inset(10% round 4px)', 'clip-path:polygon(0 0,100% 0,0 100%)', 'rotate:90deg;scale:0.5'];
+  await page.evaluate(() => (document.querySelector('title').dataset.deeptabPrivate = ''));
+  const outline = await open(
+    page,
+    sim,
+    `${labelled('LEAK', secret.split(','))}<input name=newpassword value=LEAK><input formcontrolname=CVVCode value=LEAK>
+     <table><tr><td>CVC<td><input placeholder=123 value=LEAK><tr><td>Town<td><input value=Kept></table>
+     <fieldset><legend>Expiry date</legend><label>Month <input maxlength=2 value=LEAK></label></fieldset>
+     <x-f label=CVC><template shadowrootmode=open><input value=LEAK></template></x-f>
+     <x-f><template shadowrootmode=open><label><slot></slot><input value=LEAK></label></template>Password</x-f>
+     ${boxes.join('')}<input aria-label=Dyddiad value=11/31><select><option>2031</select><input aria-label=Cod value=737>
+     ${labelled('Kept', plain)}${styles.map((style) => `<p style="${style}">Kept</p>`).join('')}
+     <p><span style="overflow:hidden">Kept</span></p><input aria-label=Count value=120>`,
+  );
+  expect(outline).not.toMatch(/LEAK|Test|"(4000|0566|5566|5556|11\/31|2031|737)"/);
+  expect(outline.match(/Kept|"120"/g)).toHaveLength(plain.length + styles.length + 3);
 });
 
 test('an action asks in plain words, and shows its target until it is decided', async ({ page, sim }) => {

@@ -9,7 +9,7 @@ import {
   textIn,
   tidy,
 } from './describe.js';
-import { childrenOf, conceals, forgetLabels, isSecret, isUnseen, showsText, showUrl } from './privacy.js';
+import { childrenOf, conceals, forgetLabels, isSealed, isSecret, isUnseen, showsText, showUrl } from './privacy.js';
 import { referenceTo, rowFinder, type Target } from './references.js';
 
 /** Text, or an element with a role. */
@@ -144,7 +144,8 @@ export async function outline(query = '', offset = 0, signal?: AbortSignal): Pro
     return [role, name && JSON.stringify(name), ref, ...statesOf(element, role)].filter(Boolean).join(' ');
   }
 
-  const out = [`Page ${JSON.stringify(tidy(document.title, NAME_CHARS))} at ${tidy(showUrl(location.href), 500)}`];
+  const title = isSealed(document.querySelector('title') ?? document.documentElement) ? '' : document.title;
+  const out = [`Page ${JSON.stringify(tidy(title, NAME_CHARS))} at ${tidy(showUrl(location.href), 500)}`];
   const wanted = (query.trim() ? matching(lines, query) : [...lines.keys()]).filter((at) => at >= offset);
   let room = READ_CHARS;
   for (const [index, at] of wanted.entries()) {

@@ -1,14 +1,21 @@
 // What the agent may not see. Every read of the page and every action goes by these.
+import { cardParts, isCardNumber, namesSecret } from './secret-signs.js';
 
 const SEALED = '[data-deeptab-private],deeptab-chat,deeptab-launcher';
 const CONCEALING = `${SEALED},[aria-hidden=true i],[inert],script,style,noscript,template,title,desc,defs,symbol,metadata`;
 const SECRET_AUTOCOMPLETE = /(^|\s)(cc-|(current|new)-password|one-time-code)/i;
-const SECRET_WORDS =
-  /\b(pass ?(word|wd|code|phrase)|pwd|pin(?! ?code)|otp|(one time|security|verification) code|cvv|cvc|csc|iban|(credit|debit|payment) ?card|card ?(number|num|no|holder|expiry|exp|expiration|code|verification)|cc ?(number|num|no|exp|name)|name on card|exp(iry|iration)? (date|month|year)|expiry|mm yy(yy)?)\b|^card$/;
+const FIELDS = 'input,textarea,select,[contenteditable],[role=textbox],[role=spinbutton],[role=combobox]';
+/** The attributes in which HTML, frameworks and payment scripts name a field. */
+const NAMING = /^(name|id|placeholder|(aria-)?label|title|formcontrolname|ng-model|data-(stripe|field|name|test-?id))$/;
+/** Longer text near a field is prose, and not its caption. */
+const CAPTION_CHARS = 40;
+/** Nobody sees what has less opacity than this. */
+const FAINT = 0.02;
 
 /** Fields that were secret when last seen, so that "show password" reveals nothing. */
 const secrets = new WeakSet<Element>();
 let labelIndex = new WeakMap<Node, Map<Element | null, HTMLLabelElement[]>>();
+let fieldIndex = new WeakMap<Node, { count: number; cardParts: Set<Element> }>();
 
 /** The parent in the tree as it is drawn, through slots and shadow roots. */
 export function parentOf(node: Element): Element | null {
@@ -53,26 +60,77 @@ export function isSealed(element: Element): boolean {
 /** Whether a field holds a password, a one-time code or card details, going by its type, names, labels and value. */
 export function isSecret(element: Element): boolean {
   if (secrets.has(element)) return true;
-  if (!element.matches('input,textarea,select,[contenteditable],[role=textbox]')) return false;
+  if (!element.matches(FIELDS)) return false;
   const { type = '', value = '' } = element as Partial<HTMLInputElement>;
   if (/^(checkbox|radio|submit|button|reset|image|hidden)$/.test(type)) return false;
-  const names = [
-    ...['name', 'id', 'placeholder', 'aria-label', 'title'].map((name) => element.getAttribute(name)),
-    ...[...labelsOf(element), ...labelledBy(element)].map((label) => label.textContent),
-  ];
   const secret =
     type === 'password' ||
     SECRET_AUTOCOMPLETE.test(element.getAttribute('autocomplete') ?? '') ||
-    names.some((name) => name && SECRET_WORDS.test(wordsOf(name))) ||
-    isCardNumber(value) ||
-    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+    namesOf(element).some(namesSecret) ||
+    isCardNumber(String(value)) ||
+    fieldsAround(element).cardParts.has(element) ||
+    isMasked(getComputedStyle(element));
   if (secret) secrets.add(element);
   return secret;
 }
 
-/** Makes `labelsOf` look at the page again. Each reading and each action starts with it. */
+const isMasked = (style: CSSStyleDeclaration) =>
+  /disc|circle|square/.test(style.getPropertyValue('-webkit-text-security'));
+
+/** All that the page calls a field, seen or not. It is for judging the field, and never for the agent. */
+function namesOf(field: Element): string[] {
+  const root = field.getRootNode();
+  const labels = [...labelsOf(field), ...labelledBy(field)].map(slottedText);
+  const names = [...labels, ...[...field.attributes].flatMap(({ name, value }) => (NAMING.test(name) ? value : []))];
+  // A component that is one field is named from outside.
+  if (root instanceof ShadowRoot && fieldsAround(field).count === 1) names.push(...namesOf(root.host));
+  const labelled = /\p{L}{2}/u.test([labels, field.ariaLabel, field.getAttribute('placeholder')].join());
+  if (!labelled) names.push(captionOf(field));
+  const { maxLength = -1 } = field as Partial<HTMLInputElement>;
+  if (!labelled || (maxLength > 0 && maxLength <= 4)) {
+    const group = field.closest('fieldset,[role=group]');
+    const title = group?.firstElementChild?.localName === 'legend' && group.firstElementChild.textContent;
+    if (group) names.push(title || '', group.ariaLabel ?? '', ...labelledBy(group).map(slottedText));
+  }
+  return names;
+}
+
+/** An element's text, with what its slots are given. */
+function slottedText(element: Element): string {
+  const given = [...element.querySelectorAll('slot')].flatMap((slot) => slot.assignedNodes({ flatten: true }));
+  return [element, ...given].map(({ textContent }) => textContent).join(' ');
+}
+
+/** The few words just before a field, which stand for its label on many forms. */
+function captionOf(field: Element): string {
+  for (let at: Node | null = field, steps = 0; at && steps < 8; steps++) {
+    if (!at.previousSibling) {
+      at = at.parentNode;
+      continue;
+    }
+    at = at.previousSibling;
+    if (at instanceof Element && (at.matches(FIELDS) || at.querySelector(FIELDS))) break;
+    const text = at instanceof Comment ? '' : at.textContent!.trim();
+    if (text) return text.length > CAPTION_CHARS ? '' : text;
+  }
+  return '';
+}
+
+/** What is known of all the fields in an element's document or shadow root. */
+function fieldsAround(element: Element) {
+  const root = element.getRootNode() as Document;
+  if (!fieldIndex.has(root)) {
+    const fields = [...root.querySelectorAll(FIELDS)].filter((field) => !field.matches('[type=hidden]'));
+    const inputs = fields.filter((field) => field.matches('input,select')) as HTMLInputElement[];
+    fieldIndex.set(root, { count: fields.length, cardParts: cardParts(inputs) });
+  }
+  return fieldIndex.get(root)!;
+}
+
+/** Makes `isSecret` and `labelsOf` look at the page again. Each reading and each action starts with it. */
 export function forgetLabels(): void {
   labelIndex = new WeakMap();
+  fieldIndex = new WeakMap();
 }
 
 /** A control's labels. Its own `labels` searches the whole document, which is too slow to do for each. */
@@ -92,22 +150,6 @@ export function labelledBy(element: Element): Element[] {
   return ids.flatMap((id) => (element.getRootNode() as Document).getElementById?.(id) ?? []);
 }
 
-function wordsOf(name: string): string {
-  return name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .replace(/[^a-z]+/g, ' ')
-    .trim();
-}
-
-/** 13 to 19 digits that start as a payment card's do and pass the Luhn check. */
-function isCardNumber(value: string): boolean {
-  const digits = value.length < 40 ? value.replace(/[\s-]/g, '') : '';
-  if (!/^[2-6]\d{12,18}$/.test(digits)) return false;
-  const doubled = Array.from(digits, (digit, at) => Number(digit) * ((digits.length - at) % 2 ? 1 : 2));
-  return doubled.reduce((sum, each) => sum + (each > 9 ? each - 9 : each), 0) % 10 === 0;
-}
-
 /** Whether the element keeps itself and all that is in it from the agent. Its ancestors are not looked at. */
 export function conceals(element: Element, { display, contentVisibility }: CSSStyleDeclaration): boolean {
   return !display || display === 'none' || contentVisibility === 'hidden' || element.matches(CONCEALING);
@@ -116,29 +158,49 @@ export function conceals(element: Element, { display, contentVisibility }: CSSSt
 /** Whether the element is drawn so that nobody sees it: clear, clipped away or off the page. */
 export function isUnseen(element: Element, style: CSSStyleDeclaration): boolean {
   // A styled checkbox is often an unseen one under a label that is seen.
-  if (style.display === 'contents' || element.matches('html,body,option,optgroup,[type=checkbox],[type=radio]'))
+  if (
+    style.display === 'contents' ||
+    element.matches('html,body,option,optgroup,input[type=checkbox],input[type=radio]')
+  )
     return false;
-  const { position, transform, overflow } = style;
-  if (style.opacity === '0' || /^(inset\((50|100)%|circle\(0[p%)])/.test(style.clipPath)) return true;
-  if (style.filter.includes('opacity(0)') || style.scale === '0' || transform.startsWith('matrix(0, 0, 0, 0,'))
-    return true;
+  const { position, transform, overflow, scale } = style;
+  if (Number(style.opacity) < FAINT || style.filter.includes('opacity(0)') || clipsAll(style.clipPath)) return true;
+  if (scale.split(' ', 2).includes('0') || (transform !== 'none' && isFlat(new DOMMatrix(transform)))) return true;
+  const moved = transform !== 'none' || style.translate !== 'none';
   const placed = position !== 'static';
   if (placed && /^rect\(([01]px,? ?){4}\)$/.test(style.getPropertyValue('clip'))) return true;
   const clips = overflow !== 'visible';
-  if (!clips && !placed && transform === 'none' && !style.margin.includes('-')) return false;
+  if (!clips && !placed && !moved && !style.margin.includes('-')) return false;
   const { width, height, right, bottom, left, top } = element.getBoundingClientRect();
-  if (clips && ((style.overflowX !== 'visible' && width <= 1) || (style.overflowY !== 'visible' && height <= 1)))
-    return true;
+  if (clips) {
+    const across = width - parseFloat(style.borderLeftWidth) - parseFloat(style.borderRightWidth);
+    const down = height - parseFloat(style.borderTopWidth) - parseFloat(style.borderBottomWidth);
+    if ((style.overflowX !== 'visible' && across <= 1) || (style.overflowY !== 'visible' && down <= 1)) return true;
+  }
   if (!width || !height) return false;
   if (position === 'fixed') return right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
   // A drawer or a slide waits outside a box that cuts it off. The body does that only to hold the page still.
-  const frame =
-    position === 'absolute' ? (element as HTMLElement).offsetParent : transform !== 'none' && parentOf(element);
+  const frame = position === 'absolute' ? (element as HTMLElement).offsetParent : moved && parentOf(element);
   if (frame && !frame.matches('html,body') && /^(hidden|clip)$/.test(getComputedStyle(frame).overflow)) {
     const box = frame.getBoundingClientRect();
     if (right <= box.left || left >= box.right || bottom <= box.top || top >= box.bottom) return true;
   }
   return (right + scrollX <= 0 || bottom + scrollY <= 0) && isPastScrolling(element, right, bottom);
+}
+
+/** Whether a transform leaves a box with no area. */
+const isFlat = ({ a, b, c, d }: DOMMatrix) => Math.abs(a * d - b * c) < 1e-5;
+
+/** Whether a `clip-path` leaves nothing: opposite insets that meet, a dot, or a polygon along one edge. */
+function clipsAll(path: string): boolean {
+  const [, shape, sizes = ''] = /^(inset|polygon)\(([^()]*?)(?: round .*)?\)/.exec(path) ?? [];
+  if (shape === 'polygon') {
+    const points = sizes.split(', ').map((point) => point.replace(/\b0(px|%)/g, '0').split(' '));
+    return [0, 1].some((axis) => points.every((point) => point[axis] === points[0]![axis]));
+  }
+  const shares = sizes.split(' ').map((size) => (size.endsWith('%') ? parseFloat(size) : 0));
+  const [top = 0, right = top, bottom = top, left = right] = shares;
+  return top + bottom >= 100 || left + right >= 100 || /^(circle|ellipse)\(0[p%)]/.test(path);
 }
 
 /** Whether an unseen element is of the usual kind for screen readers, which may name a control and nothing else. */
@@ -166,7 +228,8 @@ export function showsText(style: CSSStyleDeclaration): boolean {
     style.visibility === 'visible' &&
     parseFloat(style.fontSize) > 1 &&
     !(parseFloat(style.textIndent) < -900) &&
-    (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.color) || style.backgroundClip === 'text')
+    !isMasked(style) &&
+    (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor) || style.backgroundClip === 'text')
   );
 }
 
@@ -193,8 +256,9 @@ export function showUrl(href: string): string {
   if (!url || !/^(https?|mailto|tel):/.test(url.protocol)) return '';
   url.username = url.password = '';
   const shown = url.origin === location.origin ? url.href.slice(url.origin.length) : url.href;
+  // A parameter may hold another URL, such as the one to return to.
   return shown.replace(
-    /([?&#][^=&#]*(?:token|key|pass|pwd|secret|code|auth|session|sig|card|cv[vc])[^=&#]*=)[^&#]*/gi,
+    /((?:[?&#;]|%3F|%26|%23)[^=&#?;]{0,60}?(?:token|key|pass|pwd|secret|code|auth|session|sig|card|cv[vc]|jwt|otp|credential)[^=&#]{0,60}?(?:=|%3D))[^&#]*/gi,
     '$1…',
   );
 }
