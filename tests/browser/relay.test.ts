@@ -2,7 +2,10 @@ import { describe, expect, onTestFinished, vi } from 'vitest';
 import { createRelay, toNodeListener } from '../../dist/relay.js';
 import { ask, call, ofType, test } from '../support/browser.js';
 import { onBothAdapters, png } from '../support/providers.js';
+import { shareTab } from '../support/shared-tab.js';
 import { startSite } from '../support/site.js';
+
+shareTab();
 
 const KEY = 'sk-site-0123456789';
 const MODEL = 'claude-sonnet-5-6';
@@ -228,6 +231,41 @@ describe('the handler', () => {
       [],
       [expect.stringContaining('307')],
     ]);
+  });
+
+  /** Sends one request, and gives the tokens that it was charged. */
+  async function chargeFor(site) {
+    let charged = 0;
+    const store = { add: (key, amount) => (key.startsWith('tokens') ? (charged += amount) : amount) };
+    await (await relayTo(site, { store, onError() {} })(request())).text();
+    return charged;
+  }
+
+  test.for([
+    ['cached tokens twice', { prompt_tokens: 100, cache_read_input_tokens: 90, completion_tokens: 5 }, 105],
+    ['reasoning only in the total', { prompt_tokens: 10, completion_tokens: 5, total_tokens: 900 }, 900],
+  ])('charges what was used where a gateway counts %s', async ([, usage, tokens], { site }) => {
+    site.routes['/v1/messages'] = JSON.stringify({ usage });
+    expect(await chargeFor(site)).toBe(tokens);
+  });
+
+  test('charges for a request that is lost after the provider has worked on it, and not for one that fails at once', async ({
+    site,
+  }) => {
+    onTestFinished(() => vi.useRealTimers());
+    for (const lose of [(response) => response.destroy(), (response) => response.writeHead(504).end()]) {
+      site.routes['/v1/messages'] = (_, response) => lose(response);
+      expect(await chargeFor(site)).toBe(0);
+      site.routes['/v1/messages'] = (_, response) => (vi.setSystemTime(Date.now() + 300_000), lose(response));
+      expect(await chargeFor(site)).toBeGreaterThan(1000);
+    }
+  });
+
+  test('hides a key that the site sends in a header or in the URL', async ({ site }) => {
+    site.routes['/v1/messages'] = ({ headers, url }, response) =>
+      response.writeHead(400).end(`${headers['api-key']} ${url}`);
+    const options = { apiKey: undefined, baseURL: `${site.url}?key=${KEY}`, headers: { 'api-key': 'azure-0123456' } };
+    expect(await (await relayTo(site, options)(request())).text()).toBe('[key] /v1/messages?key=[key]');
   });
 
   test('takes the server tools and fields that the site allows, and images', async ({ sim }) => {

@@ -7,6 +7,20 @@ import { Refusal } from './refusal.js';
 export const PASSED_BACK = ['retry-after', 'retry-after-ms', 'x-should-retry', 'request-id', 'x-request-id'];
 /** A shorter key is a placeholder for a local server, and may be an ordinary word of a reply. */
 const SECRET_LENGTH = 8;
+const CREDENTIAL = /auth|key|token|secret|sig/i;
+/** A request that was lost after this long was worked on, and is billed, though no count came. */
+const WORKED_MS = 20_000;
+/** What a gateway answers when it gives up waiting. */
+const TIMED_OUT = [408, 502, 504, 524];
+
+/** Gives a function that blanks the key, and any that the site sends in a header or in the URL. */
+function hider({ apiKey = '', headers, url }: Settings): (text: string) => string {
+  const others = [...Object.entries(headers), ...url.searchParams].filter(([name]) => CREDENTIAL.test(name));
+  const keys = [apiKey, ...others.map(([, value]) => String(value).trim().replace(/^\w+ /, ''))]
+    .filter(({ length }) => length >= SECRET_LENGTH)
+    .sort((a, b) => b.length - a.length);
+  return (text) => keys.reduce((clean, key) => clean.replaceAll(key, '[key]'), text);
+}
 
 /** Sends a body to the provider, and gives its answer as it comes. Calls `charge` once, before that answer ends. */
 export async function forward(
@@ -15,8 +29,10 @@ export async function forward(
   settings: Settings,
   charge: (tokens: number) => Promise<void>,
 ): Promise<Response> {
-  const { apiKey, onError } = settings;
-  const hide = (text: string) => (apiKey && apiKey.length >= SECRET_LENGTH ? text.replaceAll(apiKey, '[key]') : text);
+  const { onError } = settings;
+  const hide = hider(settings);
+  const began = Date.now();
+  const wasWorkedOn = () => Date.now() - began > WORKED_MS;
   const upstream = new AbortController();
   const meter = new Meter();
   let charged: Promise<void> | undefined;
@@ -41,14 +57,14 @@ export async function forward(
 
     const text = await reply.text();
     if (ok) meter.read(text);
-    await finish(ok ? undefined : 0);
+    await finish(ok || (TIMED_OUT.includes(status) && wasWorkedOn()) ? undefined : 0);
     // Some providers quote a part of the key that they refuse.
     if (status === 401) return new Refusal(401, "The provider refused the relay's key.", headers).toResponse();
     if (status > 299 && status < 400) throw new Error(`The provider answered ${status}. Give baseURL its new address.`);
     return new Response(hide(text), { status, headers: { ...headers, 'content-type': type } });
   } catch (error) {
     if (!request.signal.aborted) onError(error);
-    await finish(reply?.ok ? undefined : 0);
+    await finish((reply ? reply.ok : wasWorkedOn()) ? undefined : 0);
     return new Refusal(502, 'The relay got no answer from the provider.').toResponse();
   }
 }

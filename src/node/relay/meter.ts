@@ -2,8 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { parseInput } from '../../model/json.js';
 import type { Checked } from './body.js';
 
-const INPUT = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'prompt_tokens'];
-const OUTPUT = ['output_tokens', 'completion_tokens'];
+const INPUT = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
 
 /** Reads the provider's own count of tokens from a reply as it passes. */
 export class Meter {
@@ -36,8 +35,11 @@ export class Meter {
 
   /** The tokens to charge. What the provider has not reported counts as the most that it can have been. */
   total({ inputBound, outputBound }: Checked): number {
-    const sum = (names: string[]) => names.reduce((total, name) => total + (this.#counts.get(name) ?? 0), 0);
-    const input = sum(INPUT);
-    return Math.ceil(input && this.#final ? input + sum(OUTPUT) : (input || inputBound) + outputBound);
+    const count = (name: string) => this.#counts.get(name) ?? 0;
+    // A gateway may give the counts of both protocols, and those of chat completions include the cached tokens.
+    const input = count('prompt_tokens') || INPUT.reduce((sum, name) => sum + count(name), 0);
+    if (!input || !this.#final) return Math.ceil((input || inputBound) + outputBound);
+    // Some providers count reasoning only in the total.
+    return Math.ceil(Math.max(input + (count('completion_tokens') || count('output_tokens')), count('total_tokens')));
   }
 }
