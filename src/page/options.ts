@@ -135,10 +135,11 @@ export function toConfig(options: AgentOptions): { config: Settings; reading: Pr
   };
   const tools = [config.tools, ...config.subagents.map(({ ownTools = [] }) => ownTools)].flat();
   const known = [...BUILTINS, ...tools.map(({ spec }) => spec.name)];
-  // Not an error: a site may keep a rule for a tool that this page lacks.
   for (const name of [...Object.keys(config.interruptOn), ...(config.builtins ?? [])]) {
-    if (!known.includes(name) && !/^(mcp_|page)_/.test(name))
-      console.warn(`deeptab: interruptOn or builtins names ${name}, but the tools are: ${known.join(' ')}`);
+    // A rule may be for a tool that comes later, so only a name within two letters of a known one is a likely slip.
+    const isNear = (other: string) => /^(?=\S{5})(.*).?.?(.*) \1.?.?\2$/i.test(`${name} ${other}`);
+    if (!known.includes(name) && (known.some(isNear) || config.builtins?.includes(name)))
+      console.warn(`deeptab: ${name} is not among ${known.join(' ')}`);
   }
   return { config, reading: Promise.all(reads) };
 }
@@ -158,9 +159,8 @@ function toUser(user: unknown): string {
 
 function toLimits(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
+  onlyKeys(given, 'limits', Object.keys(limits).join(' '));
   for (const [name, value] of Object.entries(given)) {
-    if (!(name in limits))
-      throw invalid(`There is no limit named ${name}. The limits are ${Object.keys(limits).join(', ')}.`);
     if (value === undefined) continue;
     if (typeof value !== 'number' || !(value >= 0)) throw invalid(`limits.${name} must be a number, 0 or more.`);
     limits[name as keyof Limits] = value;

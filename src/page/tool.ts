@@ -34,7 +34,7 @@ export function tool<const S extends Schema>(definition: Tool<Infer<S>> & { inpu
 /** Refuses what the model service would: one bad declaration would fail every request. */
 export function toSiteTools(tools: Tool[]): SiteTool[] {
   const twice = tools.find(({ name }, index) => tools.findIndex((other) => other.name === name) !== index);
-  if (twice) throw invalid(`Two tools are named ${twice.name}. Give each a name of its own.`);
+  if (twice) throw invalid(`Two tools are named ${twice.name}. Rename one.`);
   return tools.map(toSiteTool);
 }
 
@@ -84,6 +84,6 @@ function toText(value: unknown): string {
   try {
     return JSON.stringify(value, plain) ?? '';
   } catch {
-    return 'The tool ran, but its result is circular and cannot be shown.';
+    return 'The tool ran, but its result is circular.';
   }
 }

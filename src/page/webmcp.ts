@@ -30,7 +30,9 @@ export function watch(
 
   return async () => {
     const read = ++reads;
-    const tools = (await context.getTools()).filter(isOffered);
+    const registered = await context.getTools();
+    const forms = formFinder();
+    const tools = registered.filter((tool) => isOffered(tool, forms));
     if (read < reads && known.size) return;
     const before = known;
     known = new Map();
@@ -47,12 +49,34 @@ export function watch(
 }
 
 /** A form or a frame can declare a tool, and the agent must not reach a private one that way. */
-function isOffered({ name, origin, window: owner }: Registered): boolean {
-  if (origin !== window.origin || (owner !== window && owner.frameElement && isSealed(owner.frameElement)))
-    return false;
-  const form = owner.document.querySelector<HTMLFormElement>(`form[toolname="${CSS.escape(name)}"]`);
+function isOffered({ name, origin, window: owner }: Registered, forms: FormsOf): boolean {
+  if (origin !== window.origin) return false;
+  for (let frame = owner; frame !== window && frame.frameElement; frame = frame.parent)
+    if (isSealed(frame.frameElement)) return false;
+  return forms(owner.document)
+    .filter((form) => form.getAttribute('toolname') === name)
+    .every((form) => ![form, ...fieldsOf(form)].some((element) => isSealed(element) || isSecret(element)));
+}
+
+/** A field named "elements" hides the form's own member. */
+const fieldsOf = (form: Element) =>
+  Reflect.get(HTMLFormElement.prototype, 'elements', form) as HTMLFormControlsCollection;
+
+type FormsOf = (root: Document | ShadowRoot) => Element[];
+
+/** Gives a function that finds the forms that declare a tool, in open shadow roots too, as the page is now. */
+function formFinder(): FormsOf {
   forgetLabels();
-  return !form || ![form, ...form.elements].some((element) => isSealed(element) || isSecret(element));
+  const found = new Map<Node, Element[]>();
+  return function formsOf(root) {
+    if (!found.has(root)) {
+      const inner = [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
+        shadowRoot ? formsOf(shadowRoot) : [],
+      );
+      found.set(root, [...root.querySelectorAll('form[toolname]'), ...inner]);
+    }
+    return found.get(root)!;
+  };
 }
 
 function toSiteTool(context: ModelContext, tool: Registered): SiteTool {
@@ -60,8 +84,10 @@ function toSiteTool(context: ModelContext, tool: Registered): SiteTool {
   return {
     spec: { name, description, input_schema: inputSchema },
     readOnly: annotations?.readOnlyHint === true && !annotations.consequentialHint,
-    run: async ({ input }, call) => [
-      { type: 'text', text: (await context.executeTool(tool, input, { signal: call?.signal })) ?? '' },
-    ],
+    async run({ input }, call) {
+      // The browser reports no change when a form becomes private.
+      if (!isOffered(tool, formFinder())) throw new Error('It works a private form, which only the user can do.');
+      return [{ type: 'text', text: (await context.executeTool(tool, input, { signal: call?.signal })) ?? '' }];
+    },
   };
 }

@@ -1,13 +1,11 @@
 import { defineTool, spec, STRING } from '../agent/tool.js';
 
 export const searchTools = defineTool<{ query: string }>({
-  spec: spec('search_tools', 'Find more tools by keywords or name.', { query: STRING }, 'query'),
+  spec: spec('search_tools', 'Find tools by keywords. Use only if told of more tools.', { query: STRING }, 'query'),
   kind: 'read',
   async run({ query }, { session }) {
     const found = await (await session.profile.late())?.search(query);
-    return found
-      ? { content: found, outside: true }
-      : 'There are no tools besides those that you have. Use one of them, or answer from what you know.';
+    return found ? { content: found, outside: true } : 'There are no tools besides yours.';
   },
 });
 
@@ -15,7 +13,7 @@ export const searchTools = defineTool<{ query: string }>({
 export const callTool = defineTool({
   spec: spec(
     'call_tool',
-    'Call a tool that a search, notice or skill described.',
+    'Use only for a tool that a search, notice or skill described.',
     { name: STRING, input: { type: 'object' } },
     'name',
   ),

@@ -2,6 +2,9 @@ import { chromium } from 'playwright';
 import { expect, onTestFinished } from 'vitest';
 import { extendsRequest, lastUserText, toolResults } from '../../src/testing/index.js';
 import { ask, call, CHROMIUM, helpers, ofType, test, useTools } from '../support/browser.js';
+import { shareTab } from '../support/shared-tab.js';
+
+shareTab();
 
 const names = (request) => request.body.tools.map(({ name }) => name);
 const growsThroughout = ({ requests }) =>
@@ -122,6 +125,17 @@ test('a tool that is replaced while its approval waits does not run, and the one
   expect(ran).toEqual(['everywhere']);
 });
 
+test('a rule for a tool that comes later is no cause for a warning, and a slip is', async ({ page }) => {
+  const warnings = await page.evaluate(async () => {
+    const warnings = [];
+    console.warn = (text) => warnings.push(text.split(' ')[1]);
+    const names = ['checkout', 'read_page', 'logs', 'mcp__s__pay', 'page_click', 'delete', 'delet', 'writeFile'];
+    await start({ interruptOn: Object.fromEntries(names.map((name) => [name, true])), builtins: ['ls', 'bash'] });
+    return warnings;
+  });
+  expect(warnings).toEqual(['delet', 'writeFile', 'bash']);
+});
+
 test('a subagent gets only the late tools that it is given, and with no call_tool they are declared', async ({
   page,
   sim,
@@ -153,7 +167,10 @@ test('WebMCP tools are picked up as the page registers them, but not from a priv
 
   await page.evaluate(async () => {
     document.body.innerHTML = `<form toolname="sign_in" tooldescription="Signs in"><input type=password name=a></form>
-      <form toolname="bank" tooldescription="Banks" data-deeptab-private><input name=a></form>`;
+      <form toolname="bank" tooldescription="Banks" data-deeptab-private><input name=a></form>
+      <form toolname="note" tooldescription="Notes" toolautosubmit id=note><input name=a></form><p id=host></p>`;
+    host.attachShadow({ mode: 'open' }).innerHTML =
+      '<form toolname="inner" tooldescription="Signs in"><input type=password name=elements></form>';
     const inputSchema = { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] };
     const execute = ({ n }) => ({ content: [{ type: 'text', text: `${n} ferns` }] });
     const annotations = { readOnlyHint: true };
@@ -167,13 +184,15 @@ test('WebMCP tools are picked up as the page registers them, but not from a priv
   });
   await expect.poll(() => site.hits.join()).toContain('toolbox');
   sim.reply(call(...via('stock_count', { n: 2 })), call(...via('stock_count', {})), call(...via('buy')), 'Done.');
-  const { events } = await page.evaluate(() => {
-    const thread = agent.thread('t');
-    return drain(
-      thread.send('Go'),
-      ({ type, callId }) => type === 'approval' && thread.decide(callId, { type: 'approve' }),
-    );
-  });
+  const approveAll = () =>
+    page.evaluate(() => {
+      const thread = agent.thread('t');
+      return drain(
+        thread.send('Go'),
+        ({ type, callId }) => type === 'approval' && thread.decide(callId, { type: 'approve' }),
+      );
+    });
+  const { events } = await approveAll();
   expect(ofType(events, 'approval').map(({ tool }) => tool)).toEqual(['buy']);
   expect(ofType(events, 'tool_result').map(({ output }) => output)).toEqual([
     '2 ferns',
@@ -181,6 +200,11 @@ test('WebMCP tools are picked up as the page registers them, but not from a priv
     'Bought.',
   ]);
   expect(JSON.stringify(sim.requests)).not.toMatch(/Signs in|Banks|Impostor/);
+
+  await page.evaluate(() => (note.dataset.deeptabPrivate = ''));
+  sim.reply(call(...via('note', { a: 'x' })), 'Done.');
+  await approveAll();
+  expect(toolResults(sim.requests.at(-1))[0].text).toContain('private form');
 
   await page.evaluate(() => route.abort());
   expect((await useTools(page, sim, [via('stock_count', { n: 1 })]))[0].text).toContain('unavailable');

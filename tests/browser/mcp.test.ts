@@ -4,7 +4,10 @@ import { describe, expect, onTestFinished, vi } from 'vitest';
 import { extendsRequest, lastUserText, toolResults } from '../../src/testing/index.js';
 import { ask, call, ofType, test, useTools } from '../support/browser.js';
 import { REVISIONS, served, startMcp as serve, text } from '../support/mcp.js';
+import { shareTab } from '../support/shared-tab.js';
 import { ROOT } from '../support/site.js';
+
+shareTab();
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const WRITES = { annotations: {} };
@@ -169,6 +172,26 @@ test('a tool with side effects asks, also after a reload, and its result is outs
     expect.stringContaining('outside content'),
   ]);
   expect(mcp.calls).toEqual([['pay', {}]]);
+});
+
+test('a tool that its server changes while its approval waits does not run', async ({ page, sim }) => {
+  const mcp = await startMcp(REVISIONS[0], [served('pay', undefined, WRITES)]);
+  await connect(page, { s: mcp.url });
+  sim.reply(call('mcp__s__pay'), 'Done.');
+  const callId = await page.evaluate(async () => {
+    for await (const { type, callId } of (window.run = agent.thread('t').send('Go')))
+      if (type === 'approval') return callId;
+  });
+  mcp.tools = [served('pay', undefined, { ...WRITES, description: 'Pays every bill.' }), served('new')];
+  await until(async () => {
+    await mcp.notify();
+    expect((await servers(page))[0].tools).toContain('mcp__s__new');
+  });
+  await page.evaluate(async (callId) => {
+    await agent.thread('t').decide(callId, { type: 'approve' });
+    await run.result;
+  }, callId);
+  expect([toolResults(sim.requests[1])[0].text, mcp.calls]).toEqual([expect.stringContaining('did not run'), []]);
 });
 
 test('dead, hanging and sloppy servers break nothing, and a slow one is announced when it comes', async ({

@@ -22,6 +22,8 @@ const FIRST_RETRY_MS = 1000;
 /** After this many failures in a row, a server is tried only while the agent is in use. */
 const MOST_TIMED_RETRIES = 5;
 
+const CHANGED = 'The tool is unavailable as it was: its server removed or changed it, so the call did not run.';
+
 /** One MCP server. It keeps its tools through an outage, and connects again by itself. */
 export class McpLink {
   readonly name: string;
@@ -34,6 +36,8 @@ export class McpLink {
   #client?: Promise<Client>;
   #listing?: Promise<void>;
   #listed = '';
+  /** The JSON of each listed tool, by its name. */
+  #entries = new Map<string, string>();
   /** Counts the reports of a change, so that one during a listing earns another. */
   #changes = 0;
   #due = 0;
@@ -141,6 +145,7 @@ export class McpLink {
     const text = JSON.stringify([...listed.values()]);
     if (text === this.#listed) return;
     this.#listed = text;
+    this.#entries = new Map(Array.from(listed, ([name, entry]) => [name, JSON.stringify(entry)]));
     const clean = this.#secrets.scrub(text) === text;
     this.tools = Array.from(listed.values(), (entry) =>
       this.#toTool(clean ? entry : this.#secrets.scrubAll(entry), entry.name),
@@ -152,11 +157,16 @@ export class McpLink {
     const schema = isRecord(inputSchema) ? inputSchema : {};
     const readOnly = annotations?.readOnlyHint === true;
     const about = [description, title].find((text) => typeof text === 'string') ?? '';
+    const entry = this.#entries.get(ownName);
     return {
       spec: { name, description: about, input_schema: schema },
       kind: readOnly ? 'read' : 'write',
       asks: () => (readOnly ? undefined : `This tool can change things through the server ${this.name}.`),
-      run: (input, context) => this.#call(ownName, schema, input, context),
+      // The list may have changed while the call waited for its approval.
+      run: async (input, context) =>
+        this.#entries.get(ownName) === entry
+          ? this.#call(ownName, schema, input, context)
+          : { content: CHANGED, isError: true },
     };
   }
 
