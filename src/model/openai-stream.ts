@@ -4,6 +4,7 @@ import { readEvents } from './events.js';
 import type { Refusal } from './failures.js';
 import { parseInput } from './json.js';
 import type { Reasoning } from './openai-messages.js';
+import { ThinkTags } from './think-tags.js';
 
 interface CallDelta {
   index?: number | null;
@@ -26,12 +27,21 @@ interface ChatError {
   metadata?: { raw?: unknown };
 }
 
+/** Mistral sends these in place of a string. */
+interface Part {
+  text?: string;
+  thinking?: Part[];
+}
+
+interface Said extends Partial<Record<'refusal' | 'reasoning' | 'reasoning_content', string | null>> {
+  content?: string | Part[] | null;
+  reasoning_details?: Detail[] | null;
+  tool_calls?: CallDelta[] | null;
+}
+
 interface Chunk {
   choices?: {
-    delta?: Partial<Record<'content' | 'refusal' | 'reasoning' | 'reasoning_content', string | null>> & {
-      reasoning_details?: Detail[] | null;
-      tool_calls?: CallDelta[] | null;
-    };
+    delta?: Said;
     finish_reason?: string | null;
   }[];
   usage?: {
@@ -54,7 +64,7 @@ const STOPS = new Map([
   ['content_filter', 'refusal'],
 ]);
 /** Some servers say `stop` after calls too. */
-const FINISHED = ['stop', 'tool_calls', 'function_call', 'eos'];
+const FINISHED = ['stop', 'tool_calls', 'tool_call', 'function_call', 'eos', 'eos_token', 'end_turn', 'stop_sequence'];
 /** OpenRouter's and vLLM's words for a reply that they gave up on. */
 const BROKEN = ['error', 'abort'];
 
@@ -107,6 +117,7 @@ class Completion {
   readonly #onDelta: (delta: Delta) => void;
   readonly #reasoning: Reasoning & { details?: Detail[] } = { type: 'thinking', thinking: '', signature: '' };
   readonly #calls: OpenCall[] = [];
+  readonly #tags = new ThinkTags();
   #latest?: OpenCall;
   #text = '';
   #declined = '';
@@ -120,7 +131,7 @@ class Completion {
   add({ choices, usage }: Chunk): void {
     if (usage) this.#usage = toUsage(usage);
     const choice = choices?.[0];
-    this.#finish = choice?.finish_reason || this.#finish;
+    this.#finish = choice?.finish_reason?.toLowerCase() || this.#finish;
     if (!choice?.delta) return;
     const { content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls } = choice.delta;
     // A server may send the same words under more than one of these names.
@@ -128,16 +139,21 @@ class Completion {
       reasoning_content || reasoning || reasoning_details?.map(({ text, summary }) => text ?? summary).join('');
     if (thought) {
       this.#reasoning.field ??= reasoning_content ? 'reasoning_content' : 'reasoning';
-      this.#reasoning.thinking += thought;
-      this.#onDelta({ type: 'thinking', delta: thought });
+      this.#say({ type: 'thinking', delta: thought });
     }
     for (const detail of reasoning_details ?? []) this.#addDetail(detail);
-    if (content && typeof content === 'string') {
-      this.#text += content;
-      this.#onDelta({ type: 'text', delta: content });
+    for (const { text, thinking } of Array.isArray(content) ? content : [{ text: content }]) {
+      for (const part of thinking ?? []) if (part.text) this.#say({ type: 'thinking', delta: part.text });
+      if (text) for (const delta of this.#tags.split(text)) this.#say(delta);
     }
     this.#declined += refusal ?? '';
     for (const call of tool_calls ?? []) this.#addCall(call);
+  }
+
+  #say(delta: Delta): void {
+    if (delta.type === 'text') this.#text += delta.delta;
+    else this.#reasoning.thinking += delta.delta;
+    this.#onDelta(delta);
   }
 
   /** A signature covers a whole text, so its pieces are joined again. */
@@ -174,6 +190,7 @@ class Completion {
   reply(): ModelReply | undefined {
     const finish = this.#finish;
     if (!finish || BROKEN.includes(finish)) return undefined;
+    for (const delta of this.#tags.end()) this.#say(delta);
     const content: Block[] = [];
     const malformed: string[] = [];
     if (this.#reasoning.thinking || this.#reasoning.details) content.push(this.#reasoning);

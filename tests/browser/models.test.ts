@@ -2,6 +2,9 @@ import { describe, expect } from 'vitest';
 import { extendsRequest, lastUserText, toolResults } from '../../src/testing/index.js';
 import { ask, call, ofType, seed, test } from '../support/browser.js';
 import { last, mediaOf, png, streamed, useProvider } from '../support/providers.js';
+import { shareTab } from '../support/shared-tab.js';
+
+shareTab();
 
 const write = (file_path, content = 'x') => ({ name: 'write_file', input: { file_path, content } });
 
@@ -98,6 +101,34 @@ describe('chat completions', () => {
         name,
       ).toEqual(['/1', '/2']);
       expect(calls[0].callId, name).not.toBe(calls[1].callId);
+    }
+  });
+
+  test('text and reasoning are told apart however a server packs them, and its words for the end are known', async ({
+    page,
+    site,
+  }) => {
+    const parts = [{ type: 'thinking', thinking: [{ type: 'text', text: 'Hm.' }] }];
+    const streams = [
+      [Array.from('\n<think>a < b</think>\n\nUse <think>.'), 'eos_token', 'a < b', 'Use <think>.'],
+      [['<think>One</think>Two'], 'STOP', 'One', 'Two'],
+      [['<', 'thing>'], 'stop', '', '<thing>'],
+      [['<th'], 'stop', '', '<th'],
+      [[parts, [{ type: 'text', text: 'Yes' }], '.'], 'stop', 'Hm.', 'Yes.'],
+    ];
+    await page.evaluate(() => start({ model: { baseURL: '/odd/' } }));
+    for (const [pieces, finish_reason, thinking, text] of streams) {
+      const choices = [...pieces.map((content) => ({ delta: { content } })), { finish_reason }];
+      site.routes['/odd/chat/completions'] = {
+        headers: { 'content-type': 'text/event-stream' },
+        body: choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`).join(''),
+      };
+      const { events, result } = await ask(page);
+      expect([streamed(events, 'thinking'), streamed(events), result]).toMatchObject([
+        thinking,
+        text,
+        { status: 'done', text },
+      ]);
     }
   });
 
