@@ -6,6 +6,8 @@ import type { Run } from './api.js';
 /** A run as its caller holds it. It keeps its events, so that an iteration that starts late misses none. */
 export class RunHandle<Output> implements Run<Output> {
   readonly result: Promise<RunResult<Output>>;
+  /** Whether the worker has taken the run on. */
+  begun = false;
   readonly #events: AgentEvent[] = [];
   #more = deferred();
   #over = false;
@@ -20,6 +22,7 @@ export class RunHandle<Output> implements Run<Output> {
   }
 
   push(events: AgentEvent[]): void {
+    this.begun = true;
     for (const event of events) this.#events.push(event);
     this.#more.resolve();
     this.#more = deferred();

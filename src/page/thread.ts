@@ -40,7 +40,7 @@ export function threadHandle(connection: Connection, hub: Hub, id: string): Thre
     }
     const input: RunInput = { message, format: format && { schema: format.json, check: format.check } };
     const packed = connection.pack(input);
-    const result = connection.call((api) => api.threads.run(id, runId, packed));
+    const result = connection.call((api) => api.threads.run(id, runId, packed, hub.runs.get(runId)?.begun));
     const abort = () => void stop().catch(() => {});
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);

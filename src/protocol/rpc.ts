@@ -43,8 +43,11 @@ export interface RunInput {
 
 export interface ThreadsApi {
   list(): Promise<ThreadInfo[]>;
-  /** Runs a thread, after storing the message if there is one. Events for the caller carry `runId`. */
-  run(id: string, runId: number, input: Packed<RunInput>): Promise<RunResult>;
+  /**
+   * Runs a thread, after storing the message if there is one. Events for the caller carry `runId`.
+   * `begun` says that the caller has had some, from a worker that has died since.
+   */
+  run(id: string, runId: number, input: Packed<RunInput>, begun?: boolean): Promise<RunResult>;
   decide(id: string, verdict: Verdict): Promise<void>;
   stop(id: string): Promise<void>;
   messages(id: string, page: MessagePage): Promise<Message[]>;

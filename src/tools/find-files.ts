@@ -27,8 +27,8 @@ export const globFiles = defineTool<{ pattern: string; path?: string }>({
     'pattern',
   ),
   kind: 'read',
-  run: async ({ pattern, path }, { files }) =>
-    (await glob(files, pattern, path || WORKSPACE)).join('\n') ||
+  run: async ({ pattern, path }, { files, signal }) =>
+    (await glob(files, pattern, path || WORKSPACE, signal)).join('\n') ||
     'No files match. * stays in one directory; **/ goes into all.',
 });
 

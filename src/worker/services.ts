@@ -77,7 +77,10 @@ export async function startServices(config: Config, ownKey?: string): Promise<Se
     key: key.api,
     backup: {
       export: async () => (await backup()).export(),
-      import: async (zip) => (await backup()).import(zip).then(() => library.saved()),
+      async import(zip) {
+        await (await backup()).import(zip);
+        for (const skills of opened.values()) await skills.library.saved();
+      },
     },
   };
 }
