@@ -1,10 +1,10 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { Links, MarkedToken, Token, Tokens } from 'marked';
+import { lex, lexer } from './lexer.js';
 
 /** A block that grows past this many characters is cut, so that only its end is lexed and drawn again. */
 const LONG = 3000;
 /** How far before its end. Emphasis that is still open there stays as it was written. */
 const MARGIN = 1000;
-const OPTIONS = { gfm: true, breaks: true };
 
 /** One block of Markdown: a token, or the pieces of a long paragraph, list, table or code block. */
 export type Block = Token[];
@@ -19,6 +19,9 @@ export class Blocks {
   /** The finished pieces of the first open block, and the text that makes its rest lex as the same kind. */
   #pieces: Token[] = [];
   #opening = '';
+  /** The link definitions in the closed text, and as JSON all that the blocks were lexed with. */
+  #links?: Links;
+  #defined = '{}';
 
   of(source: string): Block[] {
     const text = source.replace(/\r\n?/g, '\n');
@@ -26,20 +29,23 @@ export class Blocks {
     this.#text = text;
 
     const rest = this.#opening + text.slice(this.#offset);
-    const lexed = lex(rest);
-    // A link definition changes blocks on both sides of it, and the line under a paragraph can change its kind.
-    const isLocal = !Object.keys(lexed.links ?? {}).length && (this.#pieces[0] ?? lexed[0])?.type === lexed[0]?.type;
-    if (!isLocal) return (this.#reopen() ? lex(text) : lexed).map((token) => [token]);
+    const lexed = lex(rest, this.#links);
+    const defined = JSON.stringify(lexed.links ?? {});
+    // A new link definition changes blocks on both sides of it, and the line under a paragraph can change its kind.
+    const isLocal = defined === this.#defined && (this.#pieces[0] ?? lexed[0])?.type === lexed[0]?.type;
+    this.#defined = defined;
+    if (!isLocal && this.#reopen()) return this.of(text);
 
     const tokens = lexed.map((token, i) => (isSame(this.#open[i], token) ? this.#open[i]! : token));
     const open = tokens.map((token, i) => (i ? [token] : [...this.#pieces, token]));
     const blocks = [...this.#closed, ...open];
-    const long = (tokens.at(-1)?.raw.length ?? 0) > LONG && cut(tokens.at(-1) as MarkedToken);
+    const long = (tokens.at(-1)?.raw.length ?? 0) > LONG && cut(tokens.at(-1) as MarkedToken, lexed.links);
     const done = long ? tokens.length - 1 : finished(tokens);
     const raw = rawOf(tokens.slice(0, done)) + (long ? long.raw : '');
     this.#open = tokens;
     if (raw.length > this.#opening.length && rest.startsWith(raw)) {
       this.#closed.push(...open.slice(0, done));
+      if (defined !== '{}') this.#links = lex(raw, this.#links).links;
       this.#open = tokens.slice(done);
       this.#offset += raw.length - this.#opening.length;
       this.#pieces = long ? open[done]!.with(-1, long.piece) : [];
@@ -56,6 +62,7 @@ export class Blocks {
     this.#open = [];
     this.#pieces = [];
     this.#opening = '';
+    this.#links = undefined;
     return any;
   }
 }
@@ -63,7 +70,7 @@ export class Blocks {
 const rawOf = (tokens: Token[]) => tokens.map((token) => token.raw).join('');
 
 /** The start of a long block as a piece of its own, if it has a place where it can be cut unseen. */
-function cut(token: MarkedToken): { raw: string; piece: Token; opening: string } | undefined {
+function cut(token: MarkedToken, links?: Links): { raw: string; piece: Token; opening: string } | undefined {
   const limit = token.raw.length - MARGIN;
   if (token.type === 'list') {
     const items = token.items.slice(0, -2);
@@ -76,7 +83,7 @@ function cut(token: MarkedToken): { raw: string; piece: Token; opening: string }
       const at = type === 'text' ? raw.slice(from - start).search(/(?<=[ \p{Lo}])\p{L}/u) : -1;
       if (at >= 0) {
         const head = rawOf(token.tokens).slice(0, from + at);
-        return { raw: head, piece: { ...token, tokens: Lexer.lexInline(head, OPTIONS) }, opening: '' };
+        return { raw: head, piece: { ...token, tokens: lexer(links).inlineTokens(head) }, opening: '' };
       }
       start += raw.length;
     }
@@ -85,7 +92,7 @@ function cut(token: MarkedToken): { raw: string; piece: Token; opening: string }
   const opening = lines && lines.exec(token.raw)?.[0];
   const raw = token.raw.slice(0, token.raw.lastIndexOf('\n', limit) + 1);
   if (!opening || raw.length <= opening.length) return undefined;
-  if (token.type !== 'code') return { raw, piece: lex(raw)[0]!, opening };
+  if (token.type !== 'code') return { raw, piece: lex(raw, links)[0]!, opening };
   const text = token.text.split('\n', raw.split('\n').length - 2).join('\n');
   return { raw, piece: { ...token, text }, opening };
 }
@@ -102,13 +109,4 @@ function finished(tokens: Token[]): number {
 
 function isSame(a: Tokens.Generic | undefined, b: Tokens.Generic): boolean {
   return a?.raw === b.raw && a.type === b.type && a.text === b.text;
-}
-
-function lex(text: string): Token[] & { links?: object } {
-  try {
-    return Lexer.lex(text, { ...OPTIONS });
-  } catch {
-    // Nesting deep enough to overflow the stack is shown as it was written.
-    return [{ type: 'html', raw: text, text, block: true }];
-  }
 }

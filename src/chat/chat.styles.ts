@@ -31,7 +31,9 @@ export default css`
     --_mono: var(--deeptab-mono-font, ui-monospace, Menlo, Consolas, monospace);
     --_line: 1px solid var(--_border);
     position: relative;
-    display: block;
+    /* The one empty cell is the size that the chat asks for. Its content lies over that, and so never stretches the page. */
+    display: grid;
+    grid-template: minmax(0, 600px) / minmax(0, 752px);
     box-sizing: border-box;
     height: 100%;
     overflow: clip;
@@ -41,7 +43,7 @@ export default css`
     color: var(--_text);
     color-scheme: light dark;
     font: var(--deeptab-font-size, 15px) / 1.5 var(--deeptab-font, system-ui, sans-serif);
-    overflow-wrap: break-word;
+    overflow-wrap: anywhere;
     visibility: inherit;
   }
   :host([theme='light']) .panel {
@@ -59,7 +61,14 @@ export default css`
     height: min(680px, 100dvh - 40px);
     box-shadow: 0 12px 48px #0003;
   }
+  .edge {
+    position: absolute;
+    display: none;
+  }
   @media (max-width: 480px), (max-height: 480px) {
+    :host([mode='floating']) .edge {
+      display: block;
+    }
     :host([mode='floating']) .panel {
       inset: 0;
       width: auto;
@@ -68,10 +77,14 @@ export default css`
       border-radius: 0;
     }
   }
+  .main,
+  .panel > .header {
+    position: absolute;
+    inset: 0;
+  }
   .main {
     display: flex;
     flex-direction: column;
-    height: 100%;
   }
   [inert] {
     opacity: 0;

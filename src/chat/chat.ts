@@ -7,7 +7,7 @@ import composerStyles from './composer.styles.js';
 import controlStyles from './controls.styles.js';
 import { drop, dropHint } from './drop.js';
 import { hasFeature, type ChatFeature } from './features.js';
-import { FocusKeeper } from './focus.js';
+import { FocusKeeper, markModal, wrapFocus } from './focus.js';
 import { Follower } from './follower.js';
 import { icon } from './icons.js';
 import { isKorean, LAUNCHER_CSS, LAUNCHER_ICON, runMark } from './launcher.js';
@@ -259,7 +259,7 @@ export class DeeptabChat extends LitElement {
     if (conversation?.finished === this.#announced || (conversation?.finished && this.#lazy.pending)) return;
     this.#announced = conversation?.finished;
     const blocks = this.#announced ? this.renderRoot.querySelectorAll('[role=log] > :last-child > .markdown > *') : [];
-    const text = Array.from(blocks, (block) => block.textContent).join('\n');
+    const text = Array.from(blocks, (block) => (block as HTMLElement).innerText).join('\n');
     this.#find('.announcer')!.textContent = text.slice(0, ANNOUNCED_CHARS);
   }
 
@@ -307,20 +307,22 @@ export class DeeptabChat extends LitElement {
     const frame: Layout = {
       heading,
       greeting: this.greeting ?? strings.greeting,
-      suggestions: this.suggestions,
+      suggestions: [this.suggestions ?? []].flat(),
       follower: this.#follower,
       newChat: () => this.newChat(),
       close: isFloating ? () => void this.#toggle(false) : undefined,
     };
+    // A panel that hides the page keeps Tab to itself.
+    const edge = html`<span class="edge" tabindex="0" @focus=${wrapFocus}></span>`;
     // prettier-ignore
     return html`<button class="launcher" part="launcher" aria-label=${strings.open} ?hidden=${this.#shown}
         @pointerenter=${warm} @focus=${warm} @click=${() => this.#toggle(true)}>${icon(LAUNCHER_ICON)}</button>
       <section class="panel" part="panel" role=${isFloating ? 'dialog' : 'region'} aria-label=${heading} lang=${this.locale || nothing} ?hidden=${!this.#shown}
-        @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key} @paste=${(event: Event) => event.stopPropagation()}
+        @focusin=${markModal} @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key} @paste=${(event: Event) => event.stopPropagation()}
         @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
-        ${keyed(view?.visit, view ? layout(view, frame) : header(strings, frame))}
+        ${edge}${keyed(view?.visit, view ? layout(view, frame) : header(strings, frame))}
         ${this.#dragging && view ? dropHint(view) : nothing}
-        <div class="announcer" aria-live="polite"></div>
+        <div class="announcer" aria-live="polite"></div>${edge}
       </section>`;
   }
 }

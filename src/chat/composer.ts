@@ -55,7 +55,9 @@ export class Composer {
     const submit = () => {
       if (isEmpty()) return;
       const text = this.text.trim();
-      this.type('');
+      // Files take a while to store, and until then the draft is the only copy of the text.
+      if (this.#files.length) this.load('');
+      else this.type('');
       void visit.send(text, this.#files.splice(0));
     };
     const keydown = (event: KeyboardEvent) => {

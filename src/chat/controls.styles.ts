@@ -72,7 +72,6 @@ export default css`
     border: var(--_line);
     border-radius: 10px;
     font-size: 0.87em;
-    overflow-wrap: anywhere;
   }
   small {
     color: var(--_muted);
@@ -94,7 +93,6 @@ export default css`
     justify-items: start;
     border-color: color-mix(in srgb, var(--_danger) 40%, transparent);
     background: color-mix(in srgb, var(--_danger) 7%, var(--_background));
-    overflow-wrap: anywhere;
   }
   .error span {
     display: block;

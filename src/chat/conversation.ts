@@ -67,8 +67,8 @@ export class Conversation {
     return this.status === 'running' || this.outbox.length > 0;
   }
 
-  /** Gives whether the message was stored, once its run is over. */
-  async send(text: string, files: File[]): Promise<boolean> {
+  /** Gives whether the message was stored, once its run is over. `onStored` is told whether it began the thread. */
+  async send(text: string, files: File[], onStored: (isFirst: boolean) => void): Promise<boolean> {
     const parts = files.map((file): Part => ({ type: 'file', path: file.name }));
     const message: Outgoing = { role: 'user', parts: [{ type: 'text', text }, ...parts], text };
     let stored = false;
@@ -78,10 +78,12 @@ export class Conversation {
     try {
       // A thread that failed to open is tried again.
       if (await (this.#opened = this.#opened.then((open) => open || this.#open()))) {
+        const isFirst = this.status === 'new';
         const run = this.thread!.send(text, { files });
         // A run has events only once its message is stored, and gives them even if this has been closed.
         await run[Symbol.asyncIterator]().next();
         stored = true;
+        onStored(isFirst);
         await run.result;
         return true;
       }

@@ -13,7 +13,7 @@ const NEAR_TOP = 200;
 export interface Layout {
   heading: string;
   greeting: string;
-  suggestions?: string[];
+  suggestions: string[];
   follower: Follower;
   newChat: () => void;
   /** Closes a floating panel. */
@@ -53,7 +53,7 @@ export function layout(view: View, frame: Layout) {
       <div class="scroller" part="transcript" tabindex="0" @scroll=${scrolled}>
         <div class="empty" part="empty" ?hidden=${!isEmpty}>
           <slot name="greeting"><p>${greeting}</p></slot>
-          ${isEmpty && !asksKey ? suggestions?.map((text) => textButton(text, () => visit.send(text))) : nothing}
+          ${isEmpty && !asksKey ? suggestions.map((text) => textButton(text, () => visit.send(text))) : nothing}
         </div>
         <div class="content">
           ${conversation?.hasEarlier ? textButton(strings.earlier, () => conversation.loadEarlier(), 'earlier') : nothing}

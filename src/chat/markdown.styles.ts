@@ -1,7 +1,7 @@
 import { css } from 'lit';
 
 export default css`
-  .markdown :is(p, ul, ol, blockquote, hr, .code, .table) {
+  .markdown :where(p, ul, ol, blockquote, hr, .code, .table) {
     margin: 0.6em 0;
   }
   .markdown > :first-child {
@@ -10,8 +10,11 @@ export default css`
   .markdown > :last-child {
     margin-bottom: 0;
   }
-  .markdown :is(ul, ol) {
+  .markdown ul {
     padding-inline-start: 1.5em;
+  }
+  .markdown ol {
+    padding-inline-start: calc(var(--_digits) * 1ch + 0.9em);
   }
   .markdown li > :is(ul, ol) {
     margin: 0;

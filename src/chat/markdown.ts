@@ -44,7 +44,8 @@ function draw(block: Block, view: View): unknown {
       return html`<blockquote>${inner(token)}</blockquote>`;
     case 'list': {
       const items = pieces(token, ({ items }) => items.map((item) => html`<li>${inner(item)}</li>`));
-      return token.ordered ? html`<ol dir="auto" start=${token.start}>${items}</ol>` : html`<ul dir="auto">${items}</ul>`;
+      const digits = `${+token.start + block.flatMap((piece) => (piece as Tokens.List).items).length - 1}`.length;
+      return token.ordered ? html`<ol dir="auto" start=${token.start} .style=${`--_digits:${digits}`}>${items}</ol>` : html`<ul dir="auto">${items}</ul>`;
     }
     case 'table':
       return html`<div class="table" tabindex="0" dir="auto"><table><thead><tr>${
@@ -54,7 +55,7 @@ function draw(block: Block, view: View): unknown {
       }</tbody>`)}</table></div>`;
     case 'code': {
       const whole = () => block.map((piece) => (piece as Tokens.Code).text).join('\n');
-      return html`<div class="code" part="code"><div>${token.lang}${copyButton(whole, view.strings)}</div><pre tabindex="0" dir="ltr">${
+      return html`<div class="code" part="code"><div>${token.lang?.split(' ')[0]}${copyButton(whole, view.strings)}</div><pre tabindex="0" dir="ltr">${
         pieces(token, (piece) => html`<code>${highlighted(piece.text + (piece === block.at(-1) ? '' : '\n'), token.lang, view)}</code>`)
       }</pre></div>`;
     }

@@ -127,7 +127,13 @@ export class Visit {
     this.#host.follow();
     this.set({ notice: undefined, panel: undefined, file: undefined });
     if (this.#threadId) this.#remember(this.#threadKey, this.#threadId);
-    if (!(await this.conversation?.send(text, files))) this.composer.restore(text, files);
+    const { conversation, composer } = this;
+    // The stored draft is now either sent, or what the field still holds, which belongs to this thread.
+    const stored = (isFirst: boolean) => {
+      this.#remember(this.#draftKey(isFirst ? '' : conversation!.thread!.id));
+      if (composer.text) this.saveDraft(composer.text);
+    };
+    if (!(await conversation?.send(text, files, stored))) composer.restore(text, files);
   }
 
   /** Stores the unsent text with its thread. */

@@ -1,7 +1,8 @@
-import { describe, expect } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
 import { call, test, textAt } from '../support/browser.js';
 import { button, expectAccessible, idle, mount, say, seen } from '../support/chat.js';
+import { REVISIONS, served, startMcp } from '../support/mcp.js';
 
 const card = (page) => page.locator('[part=approval]');
 const line = (page, text) => page.locator('[part=tool] > summary').filter({ hasText: text });
@@ -71,6 +72,31 @@ describe('approvals', () => {
     ]);
   });
 
+  test('a tool of an MCP server names its server, and Escape leaves its form but not the chat', async ({
+    page,
+    sim,
+  }) => {
+    const mcp = await startMcp(REVISIONS[0], [served('close_ticket', undefined, { annotations: {} })]);
+    onTestFinished(mcp.close);
+    await mount(page, { mcp: { desk: { url: mcp.url } } }, { mode: 'floating', open: true });
+    sim.reply(
+      ({ tools }) => call(tools.find(({ name }) => name.endsWith('close_ticket')).name, { id: 4 }),
+      'Finished',
+    );
+    await say(page, 'Go');
+    expect(await card(page).innerText()).toMatch(
+      /close ticket”\?\s+This tool can change things through the server desk\.\s+id\s+4/i,
+    );
+    for (const name of ['Edit input', 'Reply instead']) {
+      await button(page, name).click();
+      await card(page).locator('textarea:focus').press('Escape');
+    }
+    expect(mcp.calls).toEqual([]);
+    await button(page, 'Allow').click();
+    await seen(page, 'Finished');
+    expect(mcp.calls).toEqual([['close_ticket', { id: 4 }]]);
+  });
+
   test('a request names the one origin that always covers, and a question takes an answer', async ({
     page,
     sim,
@@ -132,6 +158,9 @@ test('the plan, the skill, thinking, a diff, memory and a subagent each show', a
     call('edit_file', { file_path: '/memories/AGENTS.md', old_string: 'fern\nivy', new_string: 'fern\nmoss' }),
     call('task', { description: 'Look into it' }),
     call('refund', { id: '9' }),
+    call('task', { description: 'Write it down' }),
+    call('write_file', { file_path: 'deep.md', content: 'Deep' }),
+    'Written',
     'Inner answer',
     'Finished',
   );
@@ -146,9 +175,11 @@ test('the plan, the skill, thinking, a diff, memory and a subagent each show', a
   await button(page, 'Allow').click();
   await idle(page);
   expect(await textAt(page, '/memories/AGENTS.md')).toBe('fern\nmoss');
+  await button(page, 'Preview deep.md').waitFor();
 
   await page.reload();
   await mount(page);
+  await button(page, 'Preview deep.md').waitFor();
   await line(page, 'Look into it').click();
   await page.locator('.nested').getByText('Inner answer').waitFor();
   await line(page, 'Refund').click();
@@ -163,7 +194,7 @@ test('a retry and a compaction are noted', async ({ page, sim }) => {
     const options = { childList: true, subtree: true, characterData: true };
     new MutationObserver(() => notes.add(status.textContent.trim())).observe(status, options);
   });
-  sim.reply({ fault: { type: 'status', status: 529 } }, 'long '.repeat(20_000));
+  sim.reply({ fault: { type: 'status', status: 529 } }, { text: 'long '.repeat(20_000), chunkSize: 5000 });
   sim.respond(() => 'Short');
   await say(page, 'One');
   await button(page, 'Regenerate').waitFor();

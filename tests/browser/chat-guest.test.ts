@@ -41,7 +41,6 @@ test('features choose the buttons', async ({ page }) => {
 
 test('on a phone it fills the screen, in Korean, right to left, whatever the page’s styles', async ({ page, sim }) => {
   await page.setViewportSize({ width: 375, height: 667 });
-  await page.emulateMedia({ reducedMotion: 'reduce' });
   await page.addStyleTag({ content: '* { font-size: 40px !important; letter-spacing: 9px; color: pink !important }' });
   await page.evaluate(() => Object.assign(document.documentElement, { lang: 'ko-KR', dir: 'rtl' }));
   await mount(page, {}, { mode: 'floating', strings: { tools: { refund: '환불' }, reject: '안 돼요' } });
@@ -56,9 +55,64 @@ test('on a phone it fills the screen, in Korean, right to left, whatever the pag
   expect((await button(page, '채팅 닫기').boundingBox()).x).toBeLessThan(30);
   const facts = await page.locator('[part=transcript]').evaluate((view) => {
     const { fontSize, letterSpacing } = getComputedStyle(view);
-    return [fontSize, letterSpacing, view.scrollWidth, view.getRootNode().getAnimations().length];
+    return [fontSize, letterSpacing, view.scrollWidth];
   });
-  expect(facts).toEqual(['15px', 'normal', 375, 0]);
+  expect(facts).toEqual(['15px', 'normal', 375]);
+
+  sim.reply({ thinking: 'Hm', fault: { type: 'stall' } });
+  await button(page, '안 돼요').click();
+  await page.locator('[part=status] .in_progress').waitFor();
+  const animations = () => page.evaluate(() => chat.shadowRoot.getAnimations().length);
+  expect(await animations()).toBe(0);
+  await page.emulateMedia({ reducedMotion: 'no-preference' });
+  await expect.poll(animations).toBe(1);
+});
+
+test('Tab stays in a panel that fills the screen, and leaves one that does not', async ({ page }) => {
+  const after = (key) => page.keyboard.press(key).then(() => page.locator('button:focus').getAttribute('aria-label'));
+  await page.setViewportSize({ width: 375, height: 667 });
+  await mount(page, {}, { mode: 'floating', open: true });
+  await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<button aria-label="Outside">x</button>'));
+  await button(page, 'Send').focus();
+  expect([await after('Tab'), await after('Shift+Tab')]).toEqual(['Chats', 'Send']);
+  expect(await page.getByRole('dialog').getAttribute('aria-modal')).toBe('true');
+  await button(page, 'Chats').press('Enter');
+  await page.locator('.page').focus();
+  expect(await after('Tab')).toBe('Back');
+  await page.keyboard.press('Escape');
+  await page.setViewportSize({ width: 800, height: 667 });
+  await button(page, 'Send').focus();
+  expect(await after('Tab')).toBe('Outside');
+  expect(await page.getByRole('dialog').getAttribute('aria-modal')).toBe(null);
+});
+
+test('nothing in the chat stretches the page or is cut off, however the page lays it out', async ({ page, sim }) => {
+  const long = 'w'.repeat(200);
+  const overflow = () =>
+    page.locator('html, [part=transcript]').evaluateAll((all) => all.map((box) => box.scrollWidth - box.clientWidth));
+  await page.setViewportSize({ width: 375, height: 667 });
+  await mount(page, {}, { greeting: long, suggestions: long });
+  await button(page, long).waitFor();
+  expect(await overflow()).toEqual([0, 0]);
+  sim.reply({
+    text: `1998. Year\n\n[${long}](/workspace/a)\n\n~~~js title=${long}\n${long}\n~~~\n\n| ${long} |\n|-|`,
+    calls: [{ name: 'ask_user', input: { question: long, options: [long] } }],
+  });
+  await button(page, long).click();
+  await button(page, 'Skip').waitFor();
+  for (const style of [
+    'body { display: flex }',
+    'body { display: grid }',
+    'deeptab-chat { all: unset; display: revert }',
+  ]) {
+    await page.addStyleTag({ content: style });
+    const { width, height } = await page.locator('[part=panel]').boundingBox();
+    expect([...(await overflow()), width, Math.round(height / 10)], style).toEqual([0, 0, 359, 60]);
+  }
+  expect(await page.locator('ol').evaluate((list) => parseFloat(getComputedStyle(list).paddingLeft))).toBeGreaterThan(
+    40,
+  );
+  expect(await page.locator('.label').evaluate((label) => label.scrollWidth - label.clientWidth)).toBe(0);
 });
 
 test('two chats keep their own threads, and one that is removed can be collected', async ({ page, sim }) => {

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { seed, test, textAt } from '../support/browser.js';
+import { IN_FIREFOX, seed, test, textAt } from '../support/browser.js';
 import { button, expectAccessible, idle, mount, say, seen } from '../support/chat.js';
 
 const PNG = [
@@ -22,6 +22,10 @@ test('threads are renamed and deleted by keyboard, and Escape gives the focus ba
   await say(page, 'First');
   await seen(page, 'Yes');
   await button(page, 'Chats').press('Enter');
+  for (const name of ['Delete First', 'Rename First']) {
+    await button(page, name).press('Enter');
+    await page.locator('[data-focus]:focus').press('Escape');
+  }
   await button(page, 'Rename First').press('Enter');
   await page.locator('input:focus').fill('<i>Better</i>');
   await page.keyboard.press('Enter');
@@ -78,7 +82,14 @@ test('files are browsed and previewed, and a link in a reply opens its file', as
   await expect.poll(() => page.locator('.item bdi').allInnerTexts()).toEqual(['A.CSV', 'dot.png', 'new.txt']);
 });
 
-test('HTML and SVG preview with no origin, script, link or request', async ({ page, site }) => {
+test('HTML and SVG preview with no origin, script, link or request', async ({ page, site, context }) => {
+  if (IN_FIREFOX) {
+    // Firefox's driver reports what a policy blocks as an error of the page.
+    const [note] = context.listeners('weberror');
+    context
+      .off('weberror', note)
+      .on('weberror', (event) => /Content-Security-Policy/.test(event.error().message) || note(event));
+  }
   await mount(page);
   const out = `${site.url}/out`;
   await seed(page, {
@@ -126,7 +137,10 @@ test('a broken source is told of, and skills are added, turned off, exported and
   await expect.poll(rota).toBeUndefined();
 });
 
-test('memory is edited without losing a change made meanwhile, and erasing leaves nothing', async ({ page, sim }) => {
+test('memory is edited without losing a change made meanwhile, erasing leaves nothing, and an export brings all back', async ({
+  page,
+  sim,
+}) => {
   const MEMORY = '/memories/AGENTS.md';
   await mount(page);
   sim.reply('Noted');
@@ -145,12 +159,29 @@ test('memory is edited without losing a change made meanwhile, and erasing leave
   expect(await textAt(page, MEMORY)).toBe('Mine');
 
   await button(page, 'Settings').click();
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export everything').click()]);
+  const exported = Buffer.concat(await (await download.createReadStream()).toArray());
+  expect(await button(page, 'Import').count()).toBe(0);
   await button(page, 'Erase everything').click();
   await seen(page, 'This cannot be undone.');
   await button(page, 'Erase everything').click();
   await seen(page, 'How can I help?');
   expect(await page.evaluate(() => chat.shadowRoot.innerHTML)).not.toMatch(/Private|Noted|Unsent|Mine/);
   expect(await page.evaluate(() => agent.threads())).toEqual([]);
+
+  await page.evaluate(() => (chat.features = 'skill-install'));
+  await openMenu(page, 'Settings');
+  const pick = (buffer) =>
+    sheet(page).locator('[type=file]').setInputFiles({ name: 'a.zip', mimeType: 'application/zip', buffer });
+  await pick(exported.subarray(0, 100));
+  await seen(page, 'Nothing was imported.');
+  await pick(exported);
+  await seen(page, /^Imported\.$/);
+  expect(await textAt(page, MEMORY)).toBe('Mine');
+  await button(page, 'Back').click();
+  await button(page, 'Chats').click();
+  await item(page, 'Private').click();
+  await seen(page, 'Noted');
 });
 
 test('a visitor is asked for a key, and again when it is refused', async ({ page, sim }) => {

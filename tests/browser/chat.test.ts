@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
 import { call, test } from '../support/browser.js';
-import { button, drop, folder, idle, mount, say, seen } from '../support/chat.js';
+import { button, draftAfterReload, drop, folder, idle, mount, say, seen } from '../support/chat.js';
 
 const users = (page) => page.locator('[part~=user]').allInnerTexts();
 const lastSent = (sim) => JSON.stringify(sim.requests.at(-1).body.messages);
@@ -16,7 +16,7 @@ describe('replies', () => {
   test('Markdown is drawn, while HTML, unsafe links and images stay inert', async ({ page, sim }) => {
     await mount(page);
     sim.reply(
-      '# Title\n\n**bold** &amp; &hearts;&#38;lt; `<b>`\n\n| a |\n|--:|\n| 1 |\n\n```js\nif (a < b) {}\n```\n\n<img src="/leak">\n\n' +
+      '# Title\n\n**bold** &amp; &hearts;&#38;lt; `<b>`\n\n- one\n- two\n\n| a |\n|--:|\n| 1 |\n\n```js\nif (a < b) {}\n```\n\n<img src="/leak">\n\n' +
         '[good](https://shop.test/?a=1&amp;b) [bad](javascript:alert(1)) [data](data:text/html,x) ![cat](/leak)',
     );
     await say(page, '<i>hi</i>');
@@ -33,6 +33,7 @@ describe('replies', () => {
       new URL('/leak', page.url()).href,
     ]);
     expect(await page.locator('img, i').count()).toBe(0);
+    expect(await page.locator('.announcer').textContent()).toMatch(/one\s+two\s+a\s+1/);
   });
 
   test('a selection and a raised view survive the rest of the stream', async ({ page, sim }) => {
@@ -99,47 +100,52 @@ describe('replies', () => {
     await mount(page, { interruptOn: { refund: false } });
     sim.reply(call('refund', { id: '7' }), 'First', 'Second', 'Third');
     await say(page, 'Refund it');
+    await page.getByRole('textbox').fill('Unsent');
     await button(page, 'Regenerate').click();
     await seen(page, 'Second');
     expect(toolResults(sim.requests.at(-1))).toHaveLength(1);
     expect(await page.evaluate(() => refunds)).toEqual(['7']);
     await button(page, 'Edit').click();
-    await page.locator('.editor textarea:focus').fill('Keep it');
+    const editor = page.locator('.editor textarea:focus');
+    expect(await editor.evaluate((field) => field.selectionStart)).toBe('Refund it'.length);
+    await editor.fill('Keep it');
     await page.keyboard.press('Enter');
     await seen(page, 'Third');
     expect(await users(page)).toEqual(['Keep it']);
     expect(lastSent(sim)).not.toContain('Refund it');
     const titles = await page.evaluate(async () => (await agent.threads()).map(({ title }) => title));
     expect(titles.sort()).toEqual(['Earlier version: Refund it', 'Earlier version: Refund it', 'Keep it']);
+    expect(await draftAfterReload(page)).toBe('Unsent');
+    await button(page, 'New chat').click();
+    await seen(page, 'How can I help?');
+    expect(await page.getByRole('textbox').inputValue()).toBe('');
   });
 
-  test('the text of a request that failed midway is not shown twice', async ({ page, sim }) => {
+  test('a failure is shown, trying again repeats no message or text, and a stopped run can be continued', async ({
+    page,
+    sim,
+  }) => {
     await mount(page);
-    sim.reply({ text: 'First attempt at an answer', fault: { type: 'drop' } }, 'Second');
-    await say(page, 'Go');
-    await seen(page, 'Second');
-    expect(await replies(page).allInnerTexts()).toEqual(['Second']);
-  });
-
-  test('stop ends a run, and it can be continued', async ({ page, sim }) => {
-    await mount(page);
-    sim.reply({ text: 'Starting', fault: { type: 'stall' } }, 'Finished');
-    await say(page, 'Go');
-    await seen(page, 'Starting');
-    await page.getByRole('button', { name: 'Stop' }).click();
-    await page.getByRole('button', { name: 'Continue' }).click();
-    await seen(page, 'Finished');
-  });
-
-  test('a failure is shown, and trying again does not repeat the message', async ({ page, sim }) => {
-    await mount(page);
-    sim.reply({ fault: { type: 'status', status: 401 } }, 'Better');
+    sim.reply(
+      { fault: { type: 'status', status: 401 } },
+      { text: 'First attempt at an answer', fault: { type: 'drop' } },
+      'Better',
+    );
     await say(page, 'Go');
     expect(await page.getByRole('alert').innerText()).toMatch(/key/);
     await page.getByRole('button', { name: 'Try again' }).click();
     await seen(page, 'Better');
     expect(await users(page)).toEqual(['Go']);
+    expect(await replies(page).allInnerTexts()).toEqual(['Better']);
     expect(await page.getByRole('alert').count()).toBe(0);
+
+    await idle(page);
+    sim.reply({ text: 'Starting', fault: { type: 'stall' } }, 'Finished');
+    await say(page, 'More');
+    await seen(page, 'Starting');
+    await page.getByRole('button', { name: 'Stop' }).click();
+    await page.getByRole('button', { name: 'Continue' }).click();
+    await seen(page, 'Finished');
   });
 });
 
@@ -219,6 +225,29 @@ test('a message that cannot be stored goes back to the field, with the cause', a
 });
 
 describe('threads', () => {
+  test('a reload while attachments are being stored keeps the text, which goes once it is sent', async ({
+    page,
+    sim,
+  }) => {
+    const attach = () =>
+      page.locator('[type=file]').setInputFiles({ name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('a') });
+    await mount(page);
+    await idle(page);
+    await attach();
+    // This message never gets as far as the store.
+    await page.evaluate(
+      () => (chat.thread.send = () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) })),
+    );
+    await say(page, 'Read this');
+    expect(await draftAfterReload(page)).toBe('Read this');
+    await attach();
+    sim.reply('Read');
+    await button(page, 'Send').click();
+    await button(page, 'Regenerate').waitFor();
+    await button(page, 'New chat').click();
+    expect(await draftAfterReload(page)).toBe('');
+  });
+
   test('a reload brings back the open thread, even an empty one, and each thread keeps its draft', async ({
     page,
     sim,

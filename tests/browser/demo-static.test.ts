@@ -20,18 +20,21 @@ beforeAll(async () => {
 }, 60_000);
 afterAll(() => rmSync(outDir, { recursive: true }));
 
-/** The built demo, on a static site under a sub-path. It may ask for nothing outside that. */
+/** The built demo, on a static site under a sub-path. It may ask for nothing outside that, but for a model that the visitor connects. */
 const test = base.extend({
-  demo: async ({ context, site }, use) => {
+  demo: async ({ context, site, sim }, use) => {
     site.folders[HOME] = outDir;
     site.routes[HOME] = readFileSync(join(outDir, 'index.html'));
     const page = await context.newPage();
+    await page.emulateMedia({ reducedMotion: 'reduce' });
     const urls = [];
     page.on('request', (request) => urls.push(request.url()));
     await page.goto(site.url + HOME);
     await seen(page, 'tokens saved');
     await use(page);
-    expect(urls.filter((url) => url.startsWith('http') && !url.startsWith(site.url + HOME))).toEqual([]);
+    expect(
+      urls.filter((url) => url.startsWith('http') && !url.startsWith(site.url + HOME) && !url.startsWith(sim.url)),
+    ).toEqual([]);
   },
 });
 
@@ -84,17 +87,36 @@ test('the tour runs the JavaScript skill and the Python skill', async ({ demo })
   expect((await tokens(demo))[2]).toBe('0');
 }, 180_000);
 
-test.for(['light', 'dark'])(
-  'on a phone, %s, nothing overflows and axe finds no fault',
-  async (colorScheme, { demo }) => {
-    await demo.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    await demo.setViewportSize({ width: 375, height: 700 });
+test('on a phone, light and dark, nothing overflows and axe finds no fault', async ({ demo }) => {
+  await demo.setViewportSize({ width: 375, height: 700 });
+  await demo.evaluate(axe.source);
+  for (const colorScheme of ['light', 'dark']) {
+    await demo.emulateMedia({ colorScheme });
     expect(await demo.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-    await demo.evaluate(axe.source);
-    const { violations } = await demo.evaluate(() => window.axe.run());
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-  },
-);
+    const violations = await demo.evaluate(
+      async () => (await window.axe.run({ resultTypes: ['violations'] })).violations,
+    );
+    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
+  }
+});
+
+test('a visitor’s key outlives a reload only if they keep it', async ({ demo, sim }) => {
+  for (const keep of [false, true]) {
+    await press(demo, 'Connect a model');
+    await demo.getByLabel('API key').fill(`${KEY}-${keep}`);
+    await demo.getByLabel('Endpoint').fill(sim.url);
+    await demo.getByLabel('Keep these').setChecked(keep);
+    await press(demo, 'Connect');
+    await seen(demo, 'Real model');
+    sim.reply(`Connected ${keep}`);
+    await say(demo, 'Hi');
+    await seen(demo, `Connected ${keep}`);
+    expect(sim.requests.at(-1).headers.authorization).toBe(`Bearer ${KEY}-${keep}`);
+    await demo.reload();
+    await seen(demo, keep ? 'Real model' : 'This is a tour');
+    expect(await demo.evaluate(() => localStorage.length)).toBe(Number(keep));
+  }
+});
 
 test('the snippet, pasted into a page, is a chat whose refund asks first', async ({ demo, page, site, sim }) => {
   const snippet = await demo.locator('#snippet pre').innerText();

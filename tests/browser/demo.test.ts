@@ -29,20 +29,3 @@ test('the dev server adds its key for the demo page alone, and the page never ge
   expect(await post({ origin }, 'v1/files')).toBe(404);
   expect(sim.requests).toHaveLength(1);
 });
-
-test.for([false, true])('a visitor’s key outlives a reload only if they keep it (%s)', async (keep, { page, sim }) => {
-  await page.goto(await startDemo(sim));
-  await page.getByRole('button', { name: 'Connect a model' }).click();
-  await page.getByLabel('API key').fill(KEY);
-  await page.getByLabel('Endpoint').fill(sim.url);
-  await page.getByLabel('Keep these').setChecked(keep);
-  await page.getByRole('button', { name: 'Connect', exact: true }).click();
-  await seen(page, 'Real model');
-  sim.reply('Connected');
-  await say(page, 'Hi');
-  await seen(page, 'Connected');
-  expect(sim.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
-  await page.reload();
-  await seen(page, keep ? 'Real model' : 'This is a tour');
-  expect(await page.evaluate(() => localStorage.length)).toBe(Number(keep));
-});

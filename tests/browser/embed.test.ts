@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { toolResults } from '../../src/testing/index.js';
 import { call, test as base } from '../support/browser.js';
 import { button, idle, say, seen } from '../support/chat.js';
 import { startSite } from '../support/site.js';
@@ -39,6 +40,7 @@ test('a tag from another origin loads nothing until a hover, then gives a chat t
   await say(page, 'Hi');
   await page.locator('[aria-busy=false]').getByText('Hello from afar').waitFor();
   expect(sim.requests[0].body.model).toBe('claude-opus-5-6');
+  expect(JSON.stringify(sim.requests[0].body.tools)).not.toContain('page_read');
 
   await page.keyboard.press('Escape');
   await page.locator('[part=launcher]:focus').waitFor();
@@ -59,6 +61,42 @@ test('a reload opens the panel again only while a run is unfinished', async ({ p
   await page.reload();
   await launcher(page).waitFor();
   expect(await page.locator('deeptab-chat').count()).toBe(0);
+});
+
+test('data-page lets the agent use the page once a card is answered, and with read only read it', async ({
+  page,
+  sim,
+  site,
+}) => {
+  async function ask(attribute, ...replies) {
+    await open(
+      page,
+      site,
+      `<body><label>Email <input></label>${tag('', `${endpoint(sim)} data-mode=inline ${attribute}`)}`,
+    );
+    sim.reply(...replies);
+    await say(page, 'Go');
+  }
+  const tools = () =>
+    sim.requests
+      .at(-1)
+      .body.tools.map(({ name }) => name)
+      .filter((name) => name.startsWith('page_'));
+  const type = (request) =>
+    call('page_type', { ref: /"Email" \[(\w+)/.exec(toolResults(request)[0].text)[1], text: 'a@b.c' });
+  await ask('data-page', call('page_read'), type, 'Typed');
+  await seen(page, 'Type “a@b.c” into the field “Email”.');
+  expect(await page.locator('label > input').inputValue()).toBe('');
+  await button(page, 'Edit input').click();
+  // It is the one field: the control's reference is not the visitor's to edit.
+  await page.locator('[part=approval] textarea').fill('d@e.f');
+  await button(page, 'Allow as edited').click();
+  await seen(page, 'Typed');
+  expect(await page.locator('label > input').inputValue()).toBe('d@e.f');
+
+  await ask('data-page=read data-user=b', 'Seen');
+  await seen(page, 'Seen');
+  expect(tools()).toEqual(['page_read']);
 });
 
 test('with none of its attributes it draws nothing, and load() gives the package', async ({ page, site, cdn }) => {

@@ -71,7 +71,8 @@ export const idle = (page) => page.locator('[role=log][aria-busy=false]').waitFo
 
 /** Gives the page's `chat`, made if need be, a new agent with a `refund` tool that notes its calls in `refunds`. */
 export async function mount(page, options = {}, properties = {}) {
-  await page.addScriptTag({ url: '/dist/embed.js' });
+  // With no graphics card, a spinner keeps a core busy.
+  await Promise.all([page.emulateMedia({ reducedMotion: 'reduce' }), page.addScriptTag({ url: '/dist/embed.js' })]);
   await page.evaluate(
     async ([options, properties]) => {
       if (deeptab.load) window.deeptab = await deeptab.load();
@@ -85,6 +86,16 @@ export async function mount(page, options = {}, properties = {}) {
     },
     [options, properties],
   );
+}
+
+/** The text of the message field once a reload has brought the chat back. */
+export async function draftAfterReload(page) {
+  // The worker answers in order, so what was written before this is stored.
+  await page.evaluate(() => agent.preferences.get('any'));
+  await page.reload();
+  await mount(page);
+  await idle(page);
+  return page.locator('[part=input]').inputValue();
 }
 
 /** Fails if axe finds a violation in the chat as it now stands. */

@@ -1,8 +1,11 @@
 import { css } from 'lit';
 
 export default css`
+  .label {
+    flex: none;
+    max-width: 70%;
+  }
   .subject {
-    flex: 0 1000 auto;
     color: var(--_text);
   }
   dl,
@@ -37,7 +40,6 @@ export default css`
     border-radius: 10px;
     background: var(--_surface);
     font-size: 0.78em;
-    overflow-wrap: anywhere;
   }
   .nested {
     margin-inline-start: 7px;
@@ -71,6 +73,17 @@ export default css`
   }
   .file bdi {
     font-weight: 550;
+  }
+  .file small {
+    flex: none;
+    max-width: 5em;
+    overflow: hidden;
+    text-transform: uppercase;
+    white-space: nowrap;
+  }
+  /* The name already says it to screen readers. */
+  .file small::after {
+    content: attr(data-kind);
   }
   .tile {
     display: grid;

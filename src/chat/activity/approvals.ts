@@ -4,13 +4,13 @@ import { repeat } from 'lit/directives/repeat.js';
 import type { Approval, Decision, ToolInput } from '../../index.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { Conversation } from '../conversation.js';
-import { enterSubmits, onSubmit, submitButton } from '../extras/forms.js';
+import { enterSubmits, escapeCancels, onSubmit, submitButton } from '../extras/forms.js';
 import { SHIELD } from '../extras/icons.js';
 import { wordsOf } from '../extras/words.js';
 import { icon, textButton } from '../icons.js';
 import type { ChatStrings } from '../strings.js';
 import type { View } from '../view.js';
-import { entry, inputOf, toolLabel } from './describe.js';
+import { entry, fieldsOf, inputOf, toolLabel } from './describe.js';
 
 interface CardState {
   form?: 'edit' | 'reply';
@@ -73,7 +73,7 @@ export function approvals(conversation: Conversation, view: View) {
 
 function request(card: Card, { form }: CardState, view: View) {
   const { approval, strings, decide, show } = card;
-  const { tool, input, scope, midway } = approval;
+  const { tool, scope, midway } = approval;
   const label = toolLabel(tool, strings);
   const title = midway ? strings.asksMidway : (entry(strings.asks, tool) ?? strings.asksToUse(label));
   const head = html`<div role="alert">
@@ -81,8 +81,7 @@ function request(card: Card, { form }: CardState, view: View) {
     <p class="reason" dir="auto">${approval.reason}</p>
   </div>`;
   if (form === 'edit') return html`${head}${editForm(card)}`;
-  // The reason for an action on the page names its control in words.
-  const hasInput = Object.keys(input).some((name) => name !== 'ref' || !tool.startsWith('page_'));
+  const hasInput = fieldsOf(approval).length > 0;
   const always = !scope
     ? strings.alwaysTool(label)
     : scope.origin
@@ -107,7 +106,7 @@ function request(card: Card, { form }: CardState, view: View) {
 }
 
 function editForm({ approval, strings, decide, show }: Card) {
-  const entries = Object.entries(approval.input);
+  const entries = fieldsOf(approval);
   const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
   function read(name: string, old: unknown, text: string): unknown {
     // A text area turns every line ending into one kind, so a field that was left alone keeps its value.
@@ -118,10 +117,12 @@ function editForm({ approval, strings, decide, show }: Card) {
       throw new Error(strings.notJson(name));
     }
   }
-  const edited = (field: (name: string) => string): ToolInput =>
-    Object.fromEntries(entries.map(([name, old], at) => [name, read(name, old, field(`field-${at}`))]));
+  const edited = (field: (name: string) => string): ToolInput => ({
+    ...approval.input,
+    ...Object.fromEntries(entries.map(([name, old], at) => [name, read(name, old, field(`field-${at}`))])),
+  });
   // prettier-ignore
-  return html`<form @submit=${onSubmit((field) => decide(() => ({ type: 'edit', input: edited(field) })))}>
+  return html`<form @keydown=${escapeCancels(show)} @submit=${onSubmit((field) => decide(() => ({ type: 'edit', input: edited(field) })))}>
     ${entries.map(([name, value], at) =>
       html`<label><small>${name}</small><textarea class="entry" name="field-${at}" rows="1" dir="auto" spellcheck="false" ?data-focus=${!at} .value=${textOf(value)}></textarea></label>`)}
     <div class="actions">${submitButton(strings.approveEdited)}${textButton(strings.cancel, () => show(), 'quiet')}</div>
@@ -130,7 +131,7 @@ function editForm({ approval, strings, decide, show }: Card) {
 
 function replyForm({ strings, decide, show }: Card) {
   // prettier-ignore
-  return html`<form @submit=${onSubmit((field) => decide(() => ({ type: field('deny') ? 'reject' : 'respond', message: field('text') })))}>
+  return html`<form @keydown=${escapeCancels(show)} @submit=${onSubmit((field) => decide(() => ({ type: field('deny') ? 'reject' : 'respond', message: field('text') })))}>
     <textarea class="entry" name="text" rows="1" dir="auto" required data-focus aria-label=${strings.yourReply} placeholder=${strings.yourReply} @keydown=${enterSubmits}></textarea>
     <div class="actions">
       ${submitButton(strings.sendReply)}

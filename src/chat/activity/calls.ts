@@ -9,6 +9,7 @@ import { message } from '../transcript.js';
 import type { View } from '../view.js';
 import { entry, field, inputOf, mark, subjectOf, toolLabel } from './describe.js';
 import { fileCard } from './file-card.js';
+import { madeBy, madeUnder, messagesUnder, pathOf } from './made.js';
 
 const RESULT_CHARS = 20_000;
 const TAIL_LINES = 6;
@@ -19,10 +20,35 @@ export function toolCall(call: Call, row: Row, running: boolean, view: View): un
   const renderer = entry(view.renderers, call.tool);
   const own = renderer && rendered(call, renderer);
   if (own !== undefined) return html`<div part="tool">${own}</div>`;
-  const made = madeBy(call);
+  const hasEnded = !(running && isWorking(call));
+  // An open line shows its subagent's files where they were made.
+  const made = call.tool !== 'task' ? madeBy(call) : hasEnded && !call.open ? delegated(call, row, view) : [];
   return html`${line(call, row, running, view)}${made.slice(0, MOST_CARDS).map((path) => fileCard(path, view))}${
     made.length > MOST_CARDS ? html`<small>+${made.length - MOST_CARDS}</small>` : nothing
   }`;
+}
+
+const delegations = new WeakMap<Call, { subagent: Call['subagent']; paths: string[] }>();
+
+/** The files that a call's subagent made. They are read once each time that it ends. */
+function delegated(call: Call, row: Row, view: View): string[] {
+  const { subagent } = call;
+  const known = delegations.get(call);
+  if (known && known.subagent === subagent) return known.paths;
+  const reading = { subagent, paths: known?.paths ?? [] };
+  delegations.set(call, reading);
+  void madeUnder(call.callId, view.visit.conversation?.thread).then((paths) => {
+    reading.paths = paths;
+    redraw(call, row, view);
+  });
+  return reading.paths;
+}
+
+function redraw(call: Call, row: Row, { visit }: View): void {
+  touch(row);
+  // The rows of a subagent lie within one of the thread's.
+  visit.conversation?.log.find(call.callId);
+  visit.redraw();
 }
 
 const renderings = new WeakMap<Call, { renderer: ToolRenderer; result: Call['result']; drawn: unknown }>();
@@ -42,14 +68,6 @@ function rendered(call: Call, renderer: ToolRenderer): unknown {
   return drawn;
 }
 
-/** The files in the workspace that a call wrote whole. */
-function madeBy({ tool, input, result }: Call): string[] {
-  const named = tool === 'write_file' && result?.isError === false && pathOf(input.file_path);
-  return (named ? [named] : (result?.wrote ?? [])).filter((path) => path.startsWith('/workspace/'));
-}
-
-const pathOf = (path: unknown) => (typeof path === 'string' ? path.replace(/^(?!\/)(\.\/)?/, '/workspace/') : '');
-
 /** A background subagent works on after its call has been answered. */
 const isWorking = ({ result, subagent }: Call) => !result || subagent?.status === 'running';
 
@@ -68,26 +86,18 @@ function summary(call: Call, running: boolean, view: View) {
   const label = isMemory ? strings.updateMemory : toolLabel(call.tool, strings);
   const who = call.tool === 'task' && typeof input.subagent_type === 'string' ? `${input.subagent_type}: ` : '';
   const subject = isMemory ? '' : who + subjectOf(call);
-  return html`${mark(state, strings)}<span class="cut">${label}</span>
+  return html`${mark(state, strings)}<span class="label cut">${label}</span>
     <bdi class="subject cut" ?hidden=${!subject}>${subject}</bdi>`;
 }
 
 function line(call: Call, row: Row, running: boolean, view: View) {
-  const { visit } = view;
-  const redraw = () => {
-    touch(row);
-    // The rows of a subagent lie within one of the thread's.
-    visit.conversation?.log.find(call.callId);
-    visit.redraw();
-  };
   async function toggled(event: Event) {
     call.open = (event.target as HTMLDetailsElement).open;
-    redraw();
+    redraw(call, row, view);
     if (!call.open || call.tool !== 'task') return;
-    // The call has no transcript if its subagent never started.
-    const messages = await visit.conversation?.thread?.messages({ callId: call.callId }).catch(() => []);
-    (call.log ??= new Log(call.callId)).fill(messages ?? []);
-    redraw();
+    const messages = await messagesUnder(call.callId, view.visit.conversation?.thread);
+    (call.log ??= new Log(call.callId)).fill(messages);
+    redraw(call, row, view);
   }
   return html`<details class="step" part="tool" @toggle=${toggled}>
       <summary>${summary(call, running, view)}${icon(CHEVRON, 'chevron')}</summary>

@@ -33,12 +33,16 @@ export function toolLabel(tool: string, { tools }: ChatStrings): string {
   return entry(tools, tool) ?? tool.replace(/_+/g, ' ').replace(/^./, (first) => first.toUpperCase());
 }
 
+/** The entries of an input that mean something to the visitor, which the reference of a control on the page does not. */
+export function fieldsOf({ tool, input }: Use) {
+  return Object.entries(input).filter(([name]) => name !== 'ref' || !tool.startsWith('page_'));
+}
+
 /** A few words that tell this call from others of its tool. */
-export function subjectOf({ input }: Use): string {
-  const named = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string');
-  // A control's reference means nothing to the visitor.
-  const plain = Object.values({ ...input, ref: undefined }).filter(
-    (value) => typeof value === 'string' || typeof value === 'number',
+export function subjectOf(use: Use): string {
+  const named = SUBJECTS.map((key) => use.input[key]).find((value) => typeof value === 'string');
+  const plain = fieldsOf(use).flatMap(([, value]) =>
+    typeof value === 'string' || typeof value === 'number' ? value : [],
   );
   return (named ?? plain.join(', ')).slice(0, SUBJECT_CHARS);
 }
@@ -53,7 +57,7 @@ export function inputOf({ tool, input }: Use, view: View) {
     ['eval.code', 'js'],
     ['write_file.content', extensionOf(String(input.file_path))],
   ]);
-  const fields = Object.entries(changes ? rest : input).map(([name, value]) => {
+  const fields = fieldsOf({ tool, input: changes ? rest : input }).map(([name, value]) => {
     const text = revealed(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
     const language = languages.get(`${tool}.${name}`);
     const shown = highlighted(text, language, view);

@@ -5,6 +5,9 @@ import { CHEVRON, icon, SKILL } from '../icons.js';
 import type { View } from '../view.js';
 import { mark } from './describe.js';
 
+/** On a screen of this many pixels or fewer, an open plan would leave no room for the conversation. */
+const LOW_SCREEN = 480;
+
 /** The active skill and the agent's plan. The plan is open while it is being worked on and nothing else needs the room. */
 export function plan({ todos, status, skill, approvals, log }: Conversation, view: View) {
   const strings = wordsOf(view);
@@ -19,7 +22,8 @@ export function plan({ todos, status, skill, approvals, log }: Conversation, vie
   // A finished plan goes when the talk moves on.
   const isCurrent = done < todos.length || log.latestCalls().some(({ tool }) => tool === 'write_todos');
   if (!todos.length || !isCurrent) return badge === nothing ? nothing : html`<div class="tray">${badge}</div>`;
-  return html`<details class="tray" part="plan" ?open=${done < todos.length && !approvals.length}>
+  const hasRoom = !approvals.length && innerHeight > LOW_SCREEN;
+  return html`<details class="tray" part="plan" ?open=${done < todos.length && hasRoom}>
     <summary>
       <strong>${strings.plan}</strong> ${strings.progress(done, todos.length)}${icon(CHEVRON, 'chevron')}${badge}
     </summary>

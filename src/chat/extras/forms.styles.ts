@@ -64,7 +64,6 @@ export default css`
     border-radius: var(--_radius);
     background: var(--_surface);
     font-size: 0.9em;
-    overflow-wrap: anywhere;
   }
   .tray ul {
     max-height: min(150px, 18vh);

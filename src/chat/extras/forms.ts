@@ -1,5 +1,5 @@
 import { html } from 'lit';
-import { submits } from '../composer.js';
+import { isComposing, submits } from '../composer.js';
 
 /** Handles a form in the page, with a reader of its fields. */
 export function onSubmit(handle: (field: (name: string) => string, form: HTMLFormElement) => unknown) {
@@ -16,6 +16,15 @@ export function enterSubmits(event: KeyboardEvent): void {
   if (!submits(event)) return;
   event.preventDefault();
   (event.target as HTMLTextAreaElement).form!.requestSubmit();
+}
+
+/** Makes Escape cancel a form, and leave open what lies around it. */
+export function escapeCancels(cancel: () => void) {
+  return (event: KeyboardEvent) => {
+    if (event.key !== 'Escape' || isComposing(event)) return;
+    event.preventDefault();
+    cancel();
+  };
 }
 
 /** A form's main button. */

@@ -26,7 +26,7 @@ export function editor(row: Row, view: View) {
     });
   // prettier-ignore
   return html`<form class="editor" @submit=${onSubmit((field) => field('text').trim() && resend(field('text').trim()))}>
-    <textarea class="entry" name="text" dir="auto" required data-focus aria-label=${strings.yourText} .defaultValue=${textOf(row)} @keydown=${enterSubmits}></textarea>
+    <textarea class="entry" name="text" dir="auto" required data-focus aria-label=${strings.yourText} .value=${textOf(row)} @keydown=${enterSubmits}></textarea>
     <div class="actions">${textButton(strings.cancel, () => visit.set({ editing: undefined }))}${submitButton(strings.save)}</div>
   </form>`;
 }

@@ -1,5 +1,6 @@
 import { html, nothing } from 'lit';
 import { messageOf } from '../../protocol/errors.js';
+import { escapeCancels } from '../extras/forms.js';
 import { wordsOf } from '../extras/words.js';
 import { textButton } from '../icons.js';
 import type { ChatStrings } from '../strings.js';
@@ -111,12 +112,11 @@ export function confirmation(
   yes: string,
   action: () => Promise<unknown>,
 ) {
-  return html`<div class="confirm" role="group" aria-label=${question}>
+  const cancel = () => page.set({ confirming: undefined });
+  return html`<div class="confirm" role="group" aria-label=${question} @keydown=${escapeCancels(cancel)}>
     <p>${question}</p>
     <div class="actions">
-      <button class="text" part="button" data-focus @click=${() => page.set({ confirming: undefined })}>
-        ${strings.cancel}
-      </button>
+      <button class="text" part="button" data-focus @click=${cancel}>${strings.cancel}</button>
       ${textButton(yes, (event) => event.detail < 2 && page.act(action), 'danger')}
     </div>
   </div>`;

@@ -1,6 +1,6 @@
 import { html } from 'lit';
 import type { ThreadInfo } from '../../index.js';
-import { onSubmit, submitButton } from '../extras/forms.js';
+import { escapeCancels, onSubmit, submitButton } from '../extras/forms.js';
 import { TRASH } from '../extras/icons.js';
 import { iconButton, PENCIL, textButton } from '../icons.js';
 import { confirmation, list, searchable, when, type PageView } from './state.js';
@@ -26,10 +26,11 @@ function row({ id, title: stored, updatedAt }: ThreadInfo, view: PageView) {
   }
   if (page.renaming === id) {
     const rename = onSubmit((field) => page.act(() => visit.agent.thread(id).rename(field('text').trim())));
+    const cancel = () => page.set({ renaming: undefined });
     // prettier-ignore
-    return html`<form class="actions" @submit=${rename}>
+    return html`<form class="actions" @submit=${rename} @keydown=${escapeCancels(cancel)}>
       <input class="entry" name="text" dir="auto" autocomplete="off" required data-focus aria-label=${strings.title} .value=${stored} />
-      ${submitButton(strings.save)}${textButton(strings.cancel, () => page.set({ renaming: undefined }), 'quiet')}
+      ${submitButton(strings.save)}${textButton(strings.cancel, cancel, 'quiet')}
     </form>`;
   }
   const open = () => (isOpen ? visit.set({ panel: undefined }) : visit.show(id));
