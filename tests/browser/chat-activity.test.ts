@@ -79,10 +79,7 @@ describe('approvals', () => {
     const mcp = await startMcp(REVISIONS[0], [served('close_ticket', undefined, { annotations: {} })]);
     onTestFinished(mcp.close);
     await mount(page, { mcp: { desk: { url: mcp.url } } }, { mode: 'floating', open: true });
-    sim.reply(
-      ({ tools }) => call(tools.find(({ name }) => name.endsWith('close_ticket')).name, { id: 4 }),
-      'Finished',
-    );
+    sim.reply(({ tools }) => call(tools.find(({ name }) => name.endsWith('close_ticket')).name, { id: 4 }), 'Finished');
     await say(page, 'Go');
     expect(await card(page).innerText()).toMatch(
       /close ticket”\?\s+This tool can change things through the server desk\.\s+id\s+4/i,

@@ -19,7 +19,8 @@ export function fileCard(path: string, view: View) {
     );
   return html`<div class="file" part="file">
     <button title=${path} aria-label=${strings.about(strings.preview, name)} @click=${() => visit.showFile(path)}>
-      <span class="tile">${icon(FILE)}</span><bdi class="cut">${name}</bdi><small data-kind=${extensionOf(path)}></small>
+      <span class="tile">${icon(FILE)}</span><bdi class="cut">${name}</bdi
+      ><small data-kind=${extensionOf(path)}></small>
     </button>
     ${iconButton(DOWNLOAD, strings.about(strings.download, name), download)}
   </div>`;
