@@ -4,12 +4,23 @@ import { findChromium, findFirefox } from '../../scripts/find-browser.js';
 import { startSimulator, toolResults } from '../../src/testing/index.js';
 import { startSite } from './site.js';
 
+/**
+ * The first two load the address bar's own web pages in every new window, which costs more than most tests do.
+ * The switch replaces Playwright's, so the rest repeat its list.
+ */
+const FEATURES_OFF =
+  `WebUIOmniboxPopup WebUIOmniboxAimPopup AimEnabled AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect
+  AvoidUnnecessaryBeforeUnloadCheckSync BlockOriginHeaderModificationOnRedirect DestroyProfileOnBrowserClose
+  DialMediaRouteProvider GlobalMediaControls HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying
+  OptimizationHints PaintHolding ThirdPartyStoragePartitioning Translate`.split(/\s+/);
+
 /** No name resolves, so a test can reach nothing but loopback. `insecure.test` is loopback as a plain-http origin. */
 export const CHROMIUM = {
   executablePath: findChromium(),
   args: [
     '--disable-gpu',
     '--disable-quic',
+    `--disable-features=${FEATURES_OFF.join()}`,
     '--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   ],
 };
