@@ -47,7 +47,10 @@ function start(connection: Connection | undefined): void {
   void addHelpPages().then(refresh, refresh);
 }
 
-chat.strings = { tools: { list_orders: 'Look up orders', refund_order: 'Refund order' } };
+chat.strings = {
+  tools: { list_orders: 'Look up orders', refund_order: 'Refund order' },
+  asks: { refund_order: ({ id }) => `Refund order ${Number(id)} in full?` },
+};
 chat.suggestions = [
   'My monstera arrived damaged. Can I have a refund?',
   'Profile the sample CSV file with Python',

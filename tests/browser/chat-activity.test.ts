@@ -15,9 +15,14 @@ describe('approvals', () => {
     const next = (id) => card(page).getByText(id, { exact: true }).waitFor();
     await say(page, 'Refund them');
     await next('1');
+    await page.evaluate(
+      () => (chat.strings = { asks: { refund: ({ id }) => (id === '1' ? `Refund order ${id}?` : JSON.parse('{')) } }),
+    );
+    await seen(page, 'Refund order 1?');
     await expectAccessible(page);
     await button(page, 'Allow').click();
     await next('2');
+    await seen(page, 'Allow “Refund”?');
     await button(page, 'Deny').click();
     await next('3');
     expect(lastResult(sim)).toMatch(/rejected/);

@@ -88,7 +88,7 @@ test('HTML and SVG preview with no origin, script, link or request', async ({ pa
     const [note] = context.listeners('weberror');
     context
       .off('weberror', note)
-      .on('weberror', (event) => /Content-Security-Policy/.test(event.error().message) || note(event));
+      .on('weberror', (event) => /blocked the loading .*img-src/.test(event.error().message) || note(event));
   }
   await mount(page);
   const out = `${site.url}/out`;

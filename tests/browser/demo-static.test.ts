@@ -55,6 +55,7 @@ test('the shop refunds only once approved, while the levels fill and outlast a r
   const levels = [catalog, tokensIn('returns/SKILL.md'), tokensIn('returns/references/policy.md')];
 
   await demo.getByRole('button', { name: 'My monstera arrived damaged' }).click();
+  await seen(demo, 'Refund order 1042 in full?');
   await press(demo, 'Deny');
   await seen(demo, 'You said no');
   expect(await monstera.innerText()).toContain('Delivered');

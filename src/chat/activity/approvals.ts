@@ -75,7 +75,7 @@ function request(card: Card, { form }: CardState, view: View) {
   const { approval, strings, decide, show } = card;
   const { tool, scope, midway } = approval;
   const label = toolLabel(tool, strings);
-  const title = midway ? strings.asksMidway : (entry(strings.asks, tool) ?? strings.asksToUse(label));
+  const title = midway ? strings.asksMidway : (wording(approval, strings) ?? strings.asksToUse(label));
   const head = html`<div role="alert">
     <p class="title">${icon(SHIELD)}<strong>${title}</strong></p>
     <p class="reason" dir="auto">${approval.reason}</p>
@@ -103,6 +103,17 @@ function request(card: Card, { form }: CardState, view: View) {
       ${guard([approval, view], () => inputOf(approval, view))}
     </div>
     ${form ? replyForm(card) : buttons()}`;
+}
+
+/** What the table of words asks for this call. A function that throws leaves the usual question. */
+function wording({ tool, input }: Approval, { asks }: ChatStrings): string | undefined {
+  const words = entry(asks, tool);
+  try {
+    return typeof words === 'function' ? words(input) : words;
+  } catch (error) {
+    console.error(error);
+    return undefined;
+  }
 }
 
 function editForm({ approval, strings, decide, show }: Card) {

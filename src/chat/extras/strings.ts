@@ -1,3 +1,5 @@
+import type { ToolInput } from '../../index.js';
+
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The words of the parts that load on first need. */
@@ -50,7 +52,7 @@ export const MORE_STRINGS = {
   } as Record<string, string>,
 
   approval: 'Approval needed',
-  /** What an approval asks, by tool. Any other tool gets `asksToUse`. */
+  /** What an approval asks, by tool: text, or a function of the call's input. Any other tool gets `asksToUse`. */
   asks: {
     execute: 'Run this command?',
     eval: 'Run this code?',
@@ -59,7 +61,7 @@ export const MORE_STRINGS = {
     edit_file: 'Change this file?',
     delete: 'Delete this?',
     fetch_url: 'Fetch this address?',
-  } as Record<string, string>,
+  } as Record<string, string | ((input: ToolInput) => string)>,
   asksToUse: (tool: string) => `Allow “${tool}”?`,
   asksMidway: 'This step asks for more access.',
   approve: 'Allow',
