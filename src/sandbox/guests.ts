@@ -97,7 +97,7 @@ export function openGuests(page: GuestPage, assets: string | undefined, exchange
             },
           };
           const [given] = await job.paused(Promise.all([files ? view() : undefined, started]));
-          const { code, edits } = await call<{ code: number; edits: Edit[] }>('run', { invocation, view: given });
+          const { code, edits } = await call<{ code: number; edits: Edit[] }>('run', { invocation, view: given, wanted: job.wanted });
           handlers = {};
           if (!keep) kill();
           await take(edits);

@@ -6,7 +6,7 @@
  * - `guest-<name>.ts` runs in the sandbox and exports `program` (see `guest/program.ts`). It is a single ES module, which
  *   can `import()` blob URLs and use `eval` and WebAssembly.
  *
- * Both are named in `protocol/chunks.ts` and `page/start-worker.ts`. A tool of its own, such as `eval`, is listed in
+ * A tool of its own, such as `eval`, is listed in
  * `worker/sandbox.ts` and gets a job from `Sandbox.perform`.
  */
 import type { ToolContext } from '../agent/tool.js';
@@ -62,6 +62,12 @@ export interface Guest {
   kill(): void;
 }
 
+/** The start of a program's output, after which its reader is gone. */
+export interface Wanted {
+  count: number;
+  unit: 'lines' | 'bytes';
+}
+
 /** One program's part in a call of `execute` or `eval`. To capture a guest's output, pass `{ ...job, stdout }`. */
 export interface Job {
   context: ToolContext;
@@ -71,6 +77,8 @@ export interface Job {
   files: Pick<Backend, 'stat' | 'list' | 'read' | 'write'>;
   stdout: (data: Bytes) => void;
   stderr: (data: Bytes) => void;
+  /** Well past this, a write to `stdout` fails with `EPIPE`. */
+  wanted?: Wanted;
   /** Shows the user a line, such as how far a download is. The model does not see it. */
   progress: (line: string) => void;
   /** Under the network policy. The clock stands while the user is asked. */

@@ -1,5 +1,6 @@
 import type { Bytes, FileInfo } from '../protocol/files.js';
 import type { Invocation } from '../protocol/sandbox.js';
+import type { Wanted } from './runtime.js';
 
 /** Where a command line left the shell. */
 export type ShellEnd = Pick<Invocation, 'cwd' | 'env'>;
@@ -17,6 +18,7 @@ export type ShellRequests = {
     id: number;
     invocation: Invocation;
     capture: boolean;
+    wanted?: Wanted;
     /** `merged` joins the output. `held` is captured even if the output is not. */
     errors: 'apart' | 'merged' | 'held';
   }): Promise<{ code: number; stdout: Bytes; stderr: Bytes }>;

@@ -69,13 +69,14 @@ export function openShell(host: Host, runtime: (name: RuntimeName) => Promise<Ru
       remove: ({ path, recursive }) => draft.remove(at(path), recursive),
       end: async (state) => void (end = state),
       interrupt: async (id) => stops.get(id)?.abort(new Error('Terminated')),
-      async program({ id, invocation, capture, errors }) {
+      async program({ id, invocation, capture, errors, wanted }) {
         stops.set(id, new AbortController());
         const own = { ...job, signal: AbortSignal.any([job.signal, stops.get(id)!.signal]) };
         const piped = capturing(own, PIPE_BYTES, () => new Error(`more than ${PIPE_BYTES} bytes do not fit in a pipe`));
         const { stdout, stderr } = capture ? piped.job : own;
         const given = {
           ...piped.job,
+          wanted,
           stdout,
           stderr: { apart: stderr, merged: stdout, held: piped.job.stderr }[errors],
         };
@@ -102,7 +103,7 @@ export function openShell(host: Host, runtime: (name: RuntimeName) => Promise<Ru
     capture: async (job: Job, command: string, options: Omit<Invocation, 'argv'>): ReturnType<Job['shell']> => {
       const { outputBytes } = host.config.limits;
       const piped = capturing(job, outputBytes, () => tooMuchOutput(outputBytes));
-      const { code } = await run(piped.job, command, options);
+      const { code } = await run({ ...piped.job, wanted: undefined }, command, options);
       return { code, ...piped.output() };
     },
 

@@ -29,6 +29,7 @@ const MESSAGES = {
   EINVAL: 'Invalid argument',
   EFBIG: 'File too large',
   EIO: 'Input/output error',
+  EPIPE: 'Broken pipe',
   EPERM: 'Operation not permitted',
 };
 

@@ -1,13 +1,17 @@
 import type { Bytes } from '../../protocol/files.js';
 import type { Invocation } from '../../protocol/sandbox.js';
 import { link, type Link } from '../link.js';
-import { concat, type View } from '../view.js';
+import type { Wanted } from '../runtime.js';
+import { concat, fileError, type View } from '../view.js';
 import { GuestMirror } from './mirror.js';
 import type { Program, System } from './program.js';
 
 const WASM_PAGES = 2 ** 14; // 1 GB
 /** Output is posted at once up to this many times in a period, and then in batches, so that a flood stays cheap. */
 const POSTS = { count: 100, periodMs: 100, batchBytes: 64 * 1024 };
+
+/** What a pipe takes after its reader has gone. It is more than Linux's, so that most programs end by themselves. */
+const PIPE_SLACK = 1024 * 1024;
 
 // A runtime may replace these globals for its scripts.
 const later = setTimeout.bind(self);
@@ -67,6 +71,17 @@ function openOutput(worker: Link) {
   return { flush, stdout: writer('stdout'), stderr: writer('stderr') };
 }
 
+/** Fails as a write to a pipe does, once its reader has gone. */
+function breaking(write: System['stdout'], { count, unit }: Wanted): System['stdout'] {
+  let slack = PIPE_SLACK;
+  return (data) => {
+    if (slack < 0) throw fileError('EPIPE', '/dev/stdout');
+    if (count <= 0) slack -= data.length;
+    else count -= unit === 'bytes' ? data.length : data.filter((byte) => byte === 10).length;
+    write(data);
+  };
+}
+
 /** The first code of every guest: loads its program and answers the worker. */
 export function serve(port: MessagePort, load: () => Promise<{ program: Program }>): void {
   capWasmMemory();
@@ -78,9 +93,10 @@ export function serve(port: MessagePort, load: () => Promise<{ program: Program 
 
   const handlers = {
     prepare: (setup: unknown) => (prepared = loading.then((program) => program.prepare?.(setup))),
-    async run({ invocation, view }: { invocation: Invocation; view?: View }) {
+    async run({ invocation, view, wanted }: { invocation: Invocation; view?: View; wanted?: Wanted }) {
       await prepared;
       files.reset(view);
+      system.stdout = wanted ? breaking(stdout, wanted) : stdout;
       try {
         return { code: await (await loading).run(invocation, system), edits: files.handOver() };
       } finally {

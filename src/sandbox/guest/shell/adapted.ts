@@ -18,25 +18,14 @@ const placing = (name: string, kept: string[]) =>
     const paths = [...operands, ...all('t')];
     const isFile = (await fs.stat(at(paths[0] ?? '.')).catch(() => undefined))?.isFile;
     if (isFile && paths.at(-1)!.endsWith('/')) await fs.readdir(at(paths.at(-1)!));
+    for (const path of name === 'mv' ? paths.slice(0, -1) : []) {
+      // just-bash would merge the two, and replace the files that both have.
+      const target = `${paths.at(-1)}/${basename(at(path))}`;
+      if ((await fs.readdir(at(target)).catch(() => [])).length && at(target) !== at(path))
+        throw new Error(`cannot move '${path}' to '${target}': Directory not empty`);
+    }
     return original([...kept.filter(has).map((letter) => `-${letter}`), '--', ...paths]);
   });
-
-const awk = adapt('awk', async (args, original, { read }) => {
-  const rest = [...args];
-  const options: string[] = [];
-  let source: string | undefined;
-  for (let option; (option = /^-([Fvf])(.*)/s.exec(rest[0] ?? ''));) {
-    rest.shift();
-    const value = option[2] || (rest.shift() ?? '');
-    if (option[1] === 'f') source = toText(await read(value));
-    else options.push(`-${option[1]}`, value);
-  }
-  source ??= rest.shift() ?? '';
-  while (/^\w+=/.test(rest[0] ?? '')) options.push('-v', rest.shift()!);
-  // just-bash's awk would take it and go on reading lines.
-  if (/\bRS\s*=(?!=)/.test([source, ...options].join())) throw new Error('RS is not supported here. Use tr or python3');
-  return original([...options, source, ...rest]);
-});
 
 const sort = adapt('sort', async (args, original, { read, exec, cwd }) => {
   const given = args.map((arg) => (/^-[a-zA-Z]+$/.test(arg) && !/^-[to]/.test(arg) ? arg.replace('g', 'n') : arg));
@@ -227,7 +216,6 @@ export const ADAPTED = [
   sort,
   uniq,
   paste,
-  awk,
   sed,
   cat,
   end('head'),

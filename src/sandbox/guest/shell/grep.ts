@@ -3,6 +3,7 @@ import { isBinary } from '../../../fs/bytes.js';
 import { basename } from '../../../fs/path.js';
 import { result, toText } from './bytes.js';
 import { command, complaint, matcher, parseOptions, type Context } from './command.js';
+import { fromPerl, fromPosix, literal, WORD } from './patterns.js';
 
 const OPTIONS = [
   'E extended-regexp, F fixed-strings, G basic-regexp, P perl-regexp, e regexp=, f file=',
@@ -13,73 +14,10 @@ const OPTIONS = [
   'r R recursive, include=, exclude=, exclude-dir=, a text, I, U binary, binary-files=',
 ];
 
-const WORD = String.raw`[\p{L}\p{N}_]`;
-const CLASSES: Record<string, string> = {
-  alpha: String.raw`\p{L}`,
-  alnum: String.raw`\p{L}\p{N}`,
-  upper: String.raw`\p{Lu}`,
-  lower: String.raw`\p{Ll}`,
-  digit: '0-9',
-  xdigit: '0-9A-Fa-f',
-  space: String.raw`\s`,
-  blank: String.raw` \t`,
-  punct: String.raw`\p{P}\p{S}`,
-  cntrl: String.raw`\p{Cc}`,
-  print: String.raw`\P{C}`,
-  graph: String.raw`\p{L}\p{M}\p{N}\p{P}\p{S}`,
-  ascii: String.raw`\0-\x7f`,
-};
-const ESCAPES: Record<string, string> = {
-  w: WORD,
-  W: `[^${WORD.slice(1)}`,
-  '<': `(?<!${WORD})(?=${WORD})`,
-  '>': `(?<=${WORD})(?!${WORD})`,
-  b: `(?:(?<!${WORD})(?=${WORD})|(?<=${WORD})(?!${WORD}))`,
-};
-
-const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-const named = (name: string) => CLASSES[name] ?? `[:${name}:]`;
-
-/** A POSIX pattern as JavaScript's. In a basic one, `\(`, `\{`, `\|`, `\+` and `\?` are the operators. */
-function fromPosix(pattern: string, isBasic: boolean): string {
-  const interval = isBasic ? String.raw`\\\{\d*,?\d*\\\}` : String.raw`\{(?:\d+,?\d*|,\d+)\}`;
-  const tokens = pattern.match(new RegExp(String.raw`\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|${interval}|\\?.`, 'gsu')) ?? [];
-  const operatorOf = (token = '') => (isBasic ? /^\\([()|+?])$/ : /^([()|+?])$/).exec(token)?.[1];
-  return tokens
-    .map((token, at) => {
-      const isFirst = !at || /[(|]/.test(operatorOf(tokens[at - 1]) ?? '');
-      const isLast = at === tokens.length - 1 || /[)|]/.test(operatorOf(tokens[at + 1]) ?? '');
-      if (operatorOf(token)) return operatorOf(token);
-      if (/^\\?\{.*\}$/.test(token)) return token.replaceAll('\\', '').replace('{,', '{0,');
-      if (token === '[') throw new Error('Unmatched [, [^, [:, [., or [=');
-      if (token[0] === '[') {
-        return `[${token.slice(1, -1).replace(/\[:(\w+):\]|[[\]\\]/g, (char, name) => (name ? named(name) : `\\${char}`))}]`;
-      }
-      if (token[0] === '\\') return ESCAPES[token[1]!] ?? (/[1-9sSB]/.test(token) ? token : literal(token.slice(1)));
-      const isSpecial = { '.': true, '*': !isFirst, '^': !isBasic || isFirst, $: !isBasic || isLast }[token];
-      return isSpecial ? token : literal(token);
-    })
-    .join('');
-}
-
-/** Perl's patterns are JavaScript's, but for `\K`, a few escapes, and the leniency that the `u` flag ends. */
-const fromPerl = (pattern: string) =>
-  pattern
-    .replace(
-      /\[:(\w+):\]|\\x\{(\w+)\}|\\([pP]\{[^}]*\}|.)|\{\d+,?\d*\}|([{}])/gs,
-      (whole, name, code, escaped, brace) => {
-        if (name || code) return name ? named(name) : `\\u{${code}}`;
-        if (escaped && /^[\W_]$/.test(escaped)) return `\\u{${escaped.charCodeAt(0).toString(16)}}`;
-        return brace ? `\\${brace}` : ({ A: '^', z: '$', Z: '$', h: '[ \\t]' }[escaped as string] ?? whole);
-      },
-    )
-    .replace(/^\(\?[is]+\)/, '')
-    .replace(/^(.*?)\\K/s, '(?<=$1)');
-
 type Options = ReturnType<typeof parseOptions>;
 
 function compile(patterns: string[], { has }: Options): RegExp {
-  const translate = has('F') ? literal : has('P') ? fromPerl : (pattern: string) => fromPosix(pattern, !has('E'));
+  const translate = has('F') ? literal : has('P') ? fromPerl : (pattern: string) => fromPosix(pattern, has('E') ? 'extended' : 'basic');
   const any = patterns.length ? `(?:${patterns.map(translate).join('|')})` : '[]';
   const source = has('x') ? `^${any}$` : has('w') ? `(?<!${WORD})${any}(?!${WORD})` : any;
   return new RegExp(source, has('i') || (has('P') && /^\(\?s?i/.test(patterns[0] ?? '')) ? 'gsui' : 'gsu');

@@ -10,7 +10,7 @@ export interface Redirection {
 export interface CommandNode {
   type: string;
   name?: Redirection['target'];
-  args?: unknown[];
+  args?: Redirection['target'][];
   redirections?: Redirection[];
 }
 
@@ -51,6 +51,7 @@ export interface Interpreter {
   executeStatement(statement: { pipelines: { commands: CommandNode[] }[] }): Promise<ExecResult>;
   executePipeline(pipeline: { commands: CommandNode[]; negated: boolean }): Promise<ExecResult>;
   executeCommand(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;
+  executeSimpleCommandInner(command: CommandNode, ...rest: unknown[]): Promise<ExecResult>;
   executeSubshell(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;
   executeUserScript(path: string, args: string[], stdin?: string): Promise<ExecResult>;
   runCommand(name: string, args: string[], quoted: boolean[], stdin: string, ...rest: unknown[]): Promise<ExecResult>;
@@ -61,6 +62,21 @@ export interface Unwinding extends Error {
   stdout: string;
   stderr: string;
   exitCode?: number;
+}
+
+/** A `bigint` only where a `number` would not be exact. */
+export type Integer = number | bigint;
+
+/** A part of the expression of `find`. */
+export interface FindTest {
+  type: string;
+  left?: FindTest;
+  right?: FindTest;
+  expr?: FindTest;
+  comparison: 'more' | 'less' | 'exact';
+  unit: string;
+  value: number;
+  days: number;
 }
 
 interface Internals {
@@ -87,8 +103,17 @@ interface Internals {
   findInPath: (shell: Shell, name: string) => Promise<string | null>;
   compileRegex: (pattern: string, flags: string) => unknown;
   sedReplacement: (template: string, match: string, groups: string[]) => string;
-  awkGet: (program: unknown, array: string, key: string) => unknown;
-  awkSet: (program: unknown, array: string, key: string, value: unknown) => void;
+  /** The reverse of `encodeText`. */
+  decodeText: (bytes: string) => string;
+  variable: (shell: Shell, name: string, mustBeSet?: boolean, ...rest: unknown[]) => Promise<string>;
+  parseNumber: (text: string) => Integer;
+  /** A variable's value in arithmetic. */
+  numberIn: (shell: Shell, name: string, visited: unknown) => Promise<Integer>;
+  calculate: (left: Integer, right: Integer, operator: string) => Integer;
+  calculateAssignment: Internals['calculate'];
+  calculateUnary: (operand: Integer, operator: string) => Integer;
+  findParse: (args: string[], from: number) => { expr: FindTest | null };
+  findTest: (test: FindTest, file: { size: number; mtime: number }) => { matches: boolean };
   jqFormat: (value: unknown, format: string, depth?: number) => unknown[] | null;
   humanSize: (bytes: number) => string;
   parseDate: (text: string, zone?: string) => Date | null;

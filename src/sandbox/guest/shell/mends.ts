@@ -38,6 +38,16 @@ extend('executeScript', (_, original, script) => {
   });
 });
 
+// A command's name is split into words as its arguments are, as in `"$@"` and `$COMMAND`. With none, the first is taken.
+extend('executeSimpleCommandInner', (_, original, command, ...rest) => {
+  const { name, args = [] } = command;
+  if (!name?.parts?.some(({ type }) => /Expansion|Substitution|DoubleQuoted|Glob/.test(type))) return original(command, ...rest);
+  return original({ ...command, name: { ...name, parts: [] }, args: [name, ...args] }, ...rest);
+});
+
+// Under `set -u`, `${!array[@]}` would complain of a variable with no name.
+wrap('variable', (original, shell, name, mustBeSet, ...rest) => original(shell, name, name ? mustBeSet : false, ...rest));
+
 // These two are given bytes, and would store each as a character. Only a descriptor gives them text.
 for (const name of ['read', 'mapfile'] as const) {
   wrap(name, (original, shell, args, stdin, descriptor = -1) => {
@@ -131,13 +141,6 @@ wrap('sedReplacement', (original, template, match, groups) => {
     }
   }
   return replaced;
-});
-
-// To mention an element is to create it, as in `NR == FNR { seen[$0]; next }`.
-wrap('awkGet', (original, program, array, key) => {
-  const value = original(program, array, key);
-  if (value === '') internals.awkSet(program, array, key, value);
-  return value;
 });
 
 wrap('jqFormat', (original, value, format, depth) => {

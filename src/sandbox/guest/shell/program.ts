@@ -1,48 +1,29 @@
-import { getCommandNames, type BashOptions, type Command } from 'just-bash/browser';
+import { getCommandNames, type BashOptions } from 'just-bash/browser';
 import { abortable } from '../../../protocol/async.js';
 import { RUNTIMES } from '../../runtimes.js';
 import type { ShellRequests } from '../../shell-requests.js';
 import type { Program, System } from '../program.js';
 import { ADAPTED } from './adapted.js';
 import { ARCHIVERS } from './archives.js';
+import './arithmetic.js';
+import { AWKS } from './awk/index.js';
 import { bc } from './bc.js';
 import { fromLatin1, fromText } from './bytes.js';
 import { command } from './command.js';
+import { cut } from './cut.js';
 import { diff } from './diff.js';
+import { du } from './du.js';
 import { openFiles } from './files.js';
+import './find.js';
 import { GREPS } from './grep.js';
 import { LAUNCHERS } from './launchers.js';
 import './mends.js';
 import { runProcess, type Setup } from './process.js';
+import { runtimeCommand } from './runtimes.js';
 import { shells } from './scripts.js';
-import { current, onStreams, type Streams } from './streams.js';
+import { current } from './streams.js';
 import { trap } from './traps.js';
 import { UTILITIES } from './utilities.js';
-
-let programs = 0;
-
-function errorsOf({ stdout, stderr, isHeld }: Streams, system: System) {
-  if (stderr === stdout) return 'merged';
-  return isHeld || stderr === system.stderr ? 'apart' : 'held';
-}
-
-/** A command of a language runtime, which the worker runs in a guest of its own. */
-function runtimeCommand(name: string, worker: ShellRequests, system: System): Command {
-  return command(name, (args, { cwd, exportedEnv, signal, read }) =>
-    onStreams(async (streams) => {
-      const id = ++programs;
-      const invocation = { argv: [name, ...args], cwd, env: { ...exportedEnv }, stdin: await read('-') };
-      const interrupt = () => void worker.interrupt(id);
-      signal?.addEventListener('abort', interrupt);
-      const output = { capture: !!streams.isHeld, errors: errorsOf(streams, system) } as const;
-      const { code, stdout, stderr } = await worker.program({ id, invocation, ...output });
-      signal?.removeEventListener('abort', interrupt);
-      if (stdout.length) streams.stdout(stdout);
-      if (stderr.length) streams.stderr(stderr);
-      return code;
-    }),
-  );
-}
 
 /** What just-bash's `curl` calls. */
 function fetchFor(system: System): BashOptions['fetch'] {
@@ -74,7 +55,10 @@ export const program: Program = {
       ...ADAPTED,
       ...GREPS,
       ...LAUNCHERS,
+      ...AWKS,
       bc,
+      cut,
+      du,
       diff,
       command('trap', trap),
     ];

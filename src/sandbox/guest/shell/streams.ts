@@ -4,9 +4,10 @@
  */
 import type { ExecResult } from 'just-bash/browser';
 import type { Bytes } from '../../../protocol/files.js';
+import type { Wanted } from '../../runtime.js';
 import { concat } from '../../view.js';
 import { fromText, result, stdoutOf, toText } from './bytes.js';
-import { extend, internals, type CommandNode, type State } from './internals.js';
+import { extend, internals, type CommandNode, type Redirection, type State } from './internals.js';
 
 export interface Streams {
   stdout: (data: Bytes) => void;
@@ -26,17 +27,19 @@ export const current: {
   runsScript?: boolean;
   /** Its standard input, for `/dev/stdin`. */
   stdin?: string;
+  /** How much of its output the next command in the pipeline reads, if that is known. */
+  wanted?: Wanted;
   /** What it has written to `/dev/stdout` and `/dev/stderr` as files. */
   written?: Record<'stdout' | 'stderr', Bytes[]>;
 } = {};
 
 export async function within<T>(changes: typeof current, work: () => Promise<T>): Promise<T> {
-  const { streams, isMerged, runsScript, stdin, written } = current;
+  const { streams, isMerged, runsScript, stdin, wanted, written } = current;
   Object.assign(current, changes);
   try {
     return await work();
   } finally {
-    Object.assign(current, { streams, isMerged, runsScript, stdin, written });
+    Object.assign(current, { streams, isMerged, runsScript, stdin, wanted, written });
   }
 }
 
@@ -64,14 +67,22 @@ export async function onStreams(work: (streams: Streams) => Promise<number>): Pr
   return result(code, concat(stdout!), toText(concat(stderr!)));
 }
 
-const piped = new WeakSet<CommandNode>();
+const piped = new WeakMap<CommandNode, Wanted | undefined>();
+
+const wordOf = ({ parts }: Redirection['target'] = {}) => parts?.map(({ value }) => value ?? '?').join('');
+
+/** How much a plain `head` reads. */
+function wantedBy({ name, args = [] }: CommandNode): Wanted | undefined {
+  const [isHead, bytes, count = 10] = /^head(?: -(?:n ?|(c) ?)?(\d+))?$/.exec([name, ...args].map((word) => wordOf(word)).join(' ')) ?? [];
+  return isHead ? { count: Number(count), unit: bytes ? 'bytes' : 'lines' } : undefined;
+}
 
 /** A command's redirections of output, as in `1>/dev/null 2>&1`. A target that needs expanding is `?`. */
 const routesOf = ({ redirections = [] }: CommandNode) =>
   redirections
     .filter(({ operator, fd }) => !operator.startsWith('<') || (fd ?? 0) !== 0)
     .map(
-      ({ operator, fd, target }) => `${fd ?? ''}${operator}${target.parts?.map(({ value }) => value ?? '?').join('')}`,
+      ({ operator, fd, target }) => `${fd ?? ''}${operator}${wordOf(target)}`,
     );
 
 /** What holds inside a command with these redirections. */
@@ -88,13 +99,14 @@ const isRerouted = ({ fileDescriptors, closedStandardFds }: State) =>
   [1, 2].some((fd) => fileDescriptors?.has(fd) || closedStandardFds?.has(fd));
 
 extend('executePipeline', (_, original, pipeline) => {
-  for (const command of pipeline.commands.slice(0, -1)) piped.add(command);
+  pipeline.commands.slice(1).forEach((reader, at) => piped.set(pipeline.commands[at]!, wantedBy(reader)));
   return original(pipeline).then(flush);
 });
 
 extend('executeCommand', (self, original, command, ...rest) => {
   const changes = inside(routesOf(command), piped.has(command) || isRerouted(self.ctx.state));
-  return within({ ...changes, runsScript: false }, () => original(command, ...rest));
+  const wanted = routesOf(command).every((route) => route.startsWith('2>')) ? piped.get(command) : undefined;
+  return within({ ...changes, wanted, runsScript: false }, () => original(command, ...rest));
 });
 
 extend('runCommand', async (self, original, name, args, quoted, stdin, ...rest) => {
