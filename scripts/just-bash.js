@@ -22,7 +22,6 @@ const INTERNALS = {
   describeCommands: 'X3',
   findInPath: 'Q3',
   compileRegex: 'zx',
-  sedReplacement: 'Iu',
   decodeText: 'fe',
   variable: 'je',
   parseNumber: 'Wo',
@@ -32,10 +31,17 @@ const INTERNALS = {
   calculateUnary: 'gO',
   findParse: 'Ag',
   findTest: 'zn',
-  jqFormat: 'lf',
   humanSize: 'Vc',
   parseDate: 'bC',
 };
+
+/** jq-wasm's own functions trim the output, and take no files and no environment. This exports what is beneath them. */
+function openJq(code) {
+  const hook = 'Module["callMain"] = callMain;';
+  if (!code.includes(hook)) throw new Error('Find the hook in scripts/just-bash.js again for this jq-wasm.');
+  const opened = code.replace(hook, `${hook} Module.preRun = () => moduleArg.prepare(FS, ENV);`);
+  return `${opened}\nexport const internals = { start: import_jq.default, wasmBinary };`;
+}
 
 /** A build plugin that adds the export `internals` to just-bash, through which those bindings can be read and replaced. */
 export const justBash = {
@@ -46,6 +52,7 @@ export const justBash = {
       ? join(import.meta.dirname, '../src/sandbox/guest/shell/zlib.ts')
       : undefined,
   transform(code, id) {
+    if (id.endsWith('/jq-wasm/dist/inline.mjs')) return openJq(code);
     if (!id.endsWith('/just-bash/dist/bundle/browser.js')) return undefined;
     const { version } = JSON.parse(readFileSync(join(id, '../../../package.json'), 'utf8'));
     if (version !== VERSION) throw new Error(`Find the names in scripts/just-bash.js again for just-bash ${version}.`);

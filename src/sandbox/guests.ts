@@ -97,7 +97,11 @@ export function openGuests(page: GuestPage, assets: string | undefined, exchange
             },
           };
           const [given] = await job.paused(Promise.all([files ? view() : undefined, started]));
-          const { code, edits } = await call<{ code: number; edits: Edit[] }>('run', { invocation, view: given, wanted: job.wanted });
+          const { code, edits } = await call<{ code: number; edits: Edit[] }>('run', {
+            invocation,
+            view: given,
+            wanted: job.wanted,
+          });
           handlers = {};
           if (!keep) kill();
           await take(edits);
@@ -113,6 +117,7 @@ export function openGuests(page: GuestPage, assets: string | undefined, exchange
 
   return {
     spawn,
+    source: sourceOf,
     /** Finds out whether the frame died while idle, so that its guests are not taken for living. */
     check: async () => (await opening?.catch(() => undefined))?.answers(),
   };

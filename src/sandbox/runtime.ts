@@ -2,7 +2,8 @@
  * What a language runtime is given, and what it offers. A runtime has two parts, each a chunk in `src/worker/chunks`:
  *
  * - `<name>.ts` runs in the worker and exports `open(host): Runtime`. It is trusted, and loads when one of the commands
- *   that `runtimes.ts` lists for it is first run, or when a skill with its scripts is activated.
+ *   that `runtimes.ts` lists for it is first run, or when a skill with its scripts is activated. Node's is so small that
+ *   it comes with the sandbox.
  * - `guest-<name>.ts` runs in the sandbox and exports `program` (see `guest/program.ts`). It is a single ES module, which
  *   can `import()` blob URLs and use `eval` and WebAssembly.
  *
@@ -32,6 +33,8 @@ export interface Host {
   cache: Backend;
   /** Starts a guest worker on a chunk. It returns at once: calls wait for the start, and reject if that failed. */
   spawn(chunk: string): Guest;
+  /** The text of a chunk, for a guest to import. */
+  source(chunk: string): Promise<Blob>;
 }
 
 /** What a program may ask of its runtime with `system.request(name, input)`. The input is untrusted. */

@@ -1,4 +1,4 @@
-/** The language runtimes, by the name of their chunk: their commands, and the scripts that make one worth warming. */
+/** The language runtimes, by name: their commands, and the scripts that make one worth warming. */
 export const RUNTIMES = {
   python: {
     commands: ['python', 'python3', 'python3.11', 'python3.12', 'python3.13', 'python3.14', 'pip', 'pip3', 'uv'],

@@ -8,6 +8,7 @@ import { Draft } from './draft.js';
 import { openInterpreters } from './eval/interpreters.js';
 import { openExchange } from './exchange.js';
 import { openGuests, type GuestPage } from './guests.js';
+import * as node from './node/runtime.js';
 import type { Host, Job, Runtime } from './runtime.js';
 import { RUNTIMES, type RuntimeName } from './runtimes.js';
 import { openShell } from './shell.js';
@@ -27,7 +28,7 @@ export interface SandboxSetup {
   /** Calls back whenever a volume of the store changes, in any tab. */
   watch: (listener: (volume: string, paths: string[]) => void) => void;
   /** Loads the worker's chunk of a runtime. */
-  load: (name: RuntimeName) => Promise<{ open(host: Host): Runtime }>;
+  load: (name: 'python') => Promise<{ open(host: Host): Runtime }>;
 }
 
 export type Sandbox = ReturnType<typeof openSandbox>;
@@ -38,12 +39,12 @@ export function openSandbox({ config, page, cache, watch, load }: SandboxSetup) 
   const exchange = openExchange(mounts, (context) => drafts.get(context)!);
   watch(exchange.changed);
   const guests = openGuests(page, config.assets, exchange);
-  const host: Host = { config, cache, spawn: guests.spawn };
+  const host: Host = { config, cache, spawn: guests.spawn, source: guests.source };
   const shell = openShell(host, runtime, ({ context }) => drafts.get(context)!);
   const runtimes = new Map<RuntimeName, Runtime>();
 
   async function runtime(name: RuntimeName): Promise<Runtime> {
-    const chunk = await load(name);
+    const chunk = name === 'node' ? node : await load(name);
     return runtimes.get(name) ?? runtimes.set(name, chunk.open(host)).get(name)!;
   }
 

@@ -22,6 +22,8 @@ export type ShellRequests = {
     /** `merged` joins the output. `held` is captured even if the output is not. */
     errors: 'apart' | 'merged' | 'held';
   }): Promise<{ code: number; stdout: Bytes; stderr: Bytes }>;
+  /** The source of `guest/jq.ts`. */
+  jq(): Promise<Blob>;
   /** Kills a program. */
   interrupt(id: number): Promise<void>;
   end(state: ShellEnd): Promise<void>;

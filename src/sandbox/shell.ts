@@ -67,6 +67,7 @@ export function openShell(host: Host, runtime: (name: RuntimeName) => Promise<Ru
       },
       mkdir: (path) => draft.mkdir(at(path)),
       remove: ({ path, recursive }) => draft.remove(at(path), recursive),
+      jq: () => job.paused(host.source('guest-jq')),
       end: async (state) => void (end = state),
       interrupt: async (id) => stops.get(id)?.abort(new Error('Terminated')),
       async program({ id, invocation, capture, errors, wanted }) {

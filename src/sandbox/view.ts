@@ -35,7 +35,11 @@ const MESSAGES = {
 
 /** An error as Node words it, with its POSIX `code`. */
 export function fileError(code: keyof typeof MESSAGES, path: string, detail?: string): Error & { code: string } {
-  return Object.assign(new Error(`${code}: ${MESSAGES[code]}${detail ? ` (${detail})` : ''}, '${path}'`), { code });
+  return Object.assign(
+    new Error(`${code}: ${MESSAGES[code]}${detail ? ` (${detail})` : ''}, '${path}'`),
+    { code },
+    detail && { detail },
+  );
 }
 
 export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
-import { call, ofType, test, textAt, useTools } from '../support/browser.js';
+import { call, ofType, textAt, useTools } from '../support/browser.js';
+import { test } from '../support/shared.js';
 
 const UNASKED = { interruptOn: { eval: false } };
 const GONE = 'variables are gone';

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { call, seed, test, textAt, useTools } from '../support/browser.js';
+import { call, IN_FIREFOX, seed, textAt, useTools } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { folder } from '../support/chat.js';
 import { PYODIDE } from '../support/python.js';
 import { approving, execute } from '../support/shell.js';
@@ -108,7 +109,6 @@ test('endless loops and floods end at the limits, save nothing, and the next com
   ];
   expect(await execute(page, sim, loops)).toEqual(Array(2).fill(expect.stringMatching(/^Killed after 2 s/)));
 
-  await page.evaluate(() => agent.close());
   await begin(page, site, { limits: { outputBytes: 60 } });
   const floods = ['rm a; while :; do echo flood; done', `node -e 'for (;;) console.error("flood")'`];
   expect(await execute(page, sim, [...floods, 'ls; cat a'])).toEqual([
@@ -157,6 +157,38 @@ test('a script alters nothing for the next, and WebAssembly memory is capped', a
   expect(results[0]).toContain('Permission denied');
   expect(results[2]).toBe('bin\n[ undefined, undefined ]\n');
   expect(results.slice(3)).toEqual(Array(2).fill(expect.stringContaining('limited to 1 GB')));
+});
+
+const pathsOf = (page) =>
+  page.evaluate(async () => (await agent.files.glob('/workspace/**')).map((entry) => entry.path ?? entry));
+
+test.skipIf(IN_FIREFOX)('permissions hold in the shell and in every runtime', async ({ page, sim, site }) => {
+  const permissions = [
+    { operations: ['read', 'write'], paths: ['/workspace/box/secret'], mode: 'deny' },
+    { operations: ['write'], paths: ['/workspace/fixed'], mode: 'deny' },
+  ];
+  await begin(page, site, { permissions });
+  await seed(page, { 'box/secret': 'hidden', 'box/open': 'shown', fixed: 'kept' });
+  const reads = await execute(page, sim, [
+    'cat box/* box/../box/secret < box/open; cat < box/secret; grep -r . box; tar cf - box | tar xOf -; cp box/secret c; cat c',
+    `node -e 'for (const name of ["open", "secret"]) console.log(fs.readFileSync("box/" + name, "utf8"))'`,
+    `python3 -c 'for name in ("open", "secret"): print(open("box/" + name).read())'`,
+  ]);
+  for (const text of reads) expect([text.includes('shown'), text.includes('hidden')]).toEqual([true, false]);
+
+  const writes = await execute(page, sim, [
+    'echo > fixed',
+    'sed -i s/k/x/ fixed',
+    'rm fixed',
+    'mv box/open fixed',
+    `node -e 'fs.renameSync("box/open", "fixed")'`,
+    `python3 -c 'open("fixed", "w").write("x")'`,
+  ]);
+  expect(writes).toEqual(Array(6).fill(expect.stringMatching(/Exit code 1\.$/)));
+  expect(await textAt(page, 'box/open')).toBe('shown');
+  await execute(page, sim, ['rm -rf box']);
+  expect(await pathsOf(page)).toEqual(['/workspace/box/secret', '/workspace/fixed']);
+  expect(await textAt(page, 'fixed')).toBe('kept');
 });
 
 const POLICY = "default-src 'self'; require-trusted-types-for 'script'; trusted-types deeptab";

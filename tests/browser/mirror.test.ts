@@ -1,41 +1,9 @@
 import { expect } from 'vitest';
-import { call, seed, test, textAt } from '../support/browser.js';
-import { PYODIDE } from '../support/python.js';
+import { call, seed } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { approving, execute, UNASKED } from '../support/shell.js';
 
 const begin = (page, options) => page.evaluate((options) => start(options), { ...UNASKED, ...options });
-const pathsOf = (page) =>
-  page.evaluate(async () => (await agent.files.glob('/workspace/**')).map((entry) => entry.path ?? entry));
-
-test('permissions hold in the shell and in every runtime', async ({ page, sim, site }) => {
-  site.folders['/pyodide/'] = PYODIDE;
-  const permissions = [
-    { operations: ['read', 'write'], paths: ['/workspace/box/secret'], mode: 'deny' },
-    { operations: ['write'], paths: ['/workspace/fixed'], mode: 'deny' },
-  ];
-  await begin(page, { permissions, sandbox: { pyodideURL: '/pyodide/' } });
-  await seed(page, { 'box/secret': 'hidden', 'box/open': 'shown', fixed: 'kept' });
-  const reads = await execute(page, sim, [
-    'cat box/* box/../box/secret < box/open; cat < box/secret; grep -r . box; tar cf - box | tar xOf -; cp box/secret c; cat c',
-    `node -e 'for (const name of ["open", "secret"]) console.log(fs.readFileSync("box/" + name, "utf8"))'`,
-    `python3 -c 'for name in ("open", "secret"): print(open("box/" + name).read())'`,
-  ]);
-  for (const text of reads) expect([text.includes('shown'), text.includes('hidden')]).toEqual([true, false]);
-
-  const writes = await execute(page, sim, [
-    'echo > fixed',
-    'sed -i s/k/x/ fixed',
-    'rm fixed',
-    'mv box/open fixed',
-    `node -e 'fs.renameSync("box/open", "fixed")'`,
-    `python3 -c 'open("fixed", "w").write("x")'`,
-  ]);
-  expect(writes).toEqual(Array(6).fill(expect.stringMatching(/Exit code 1\.$/)));
-  expect(await textAt(page, 'box/open')).toBe('shown');
-  await execute(page, sim, ['rm -rf box']);
-  expect(await pathsOf(page)).toEqual(['/workspace/box/secret', '/workspace/fixed']);
-  expect(await textAt(page, 'fixed')).toBe('kept');
-});
 
 test('a file that needs approval is read only with it', async ({ page, sim }) => {
   await begin(page, { permissions: [{ operations: ['read'], paths: ['/workspace/diary'], mode: 'ask' }] });
@@ -43,7 +11,7 @@ test('a file that needs approval is read only with it', async ({ page, sim }) =>
   const commands = ['cat diary', 'node a.js diary', 'node a.js'];
   expect((await approving(page, sim, commands, 'reject')).texts.join()).not.toContain('private');
   const { texts } = await approving(page, sim, commands);
-  expect(texts).toEqual(['private', 'private\n', expect.stringContaining('EACCES')]);
+  expect(texts).toEqual(['private', 'private\n', expect.stringMatching(/EACCES.*name it on the command line/)]);
 });
 
 test('what others write while a script runs is kept, and the next script sees it', async ({ page, sim, site }) => {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
-import { seed, test, textAt } from '../support/browser.js';
+import { seed, textAt } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { inNode, inSandbox } from '../support/node.js';
 import { execute, UNASKED } from '../support/shell.js';
 import { CASES } from './node-cases.js';

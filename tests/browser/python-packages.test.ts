@@ -168,7 +168,7 @@ describe('real wheels', () => {
       site.routes['/wheels/'] = wheelNames()
         .map((file) => `<a href="${file}">${file}</a>`)
         .join('');
-      await python.start({ network: { allow: [site.url] } });
+      await python.keep({ network: { allow: [site.url] } });
       const install = `pip install -q --no-index -f ${site.url}/wheels/ ${name}`;
       expect(await python.output(`${install} && python3 -c "${source}" ${site.url}/data.json`)).toBe(expected);
     });

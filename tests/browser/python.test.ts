@@ -82,6 +82,13 @@ describe('the command line', () => {
     );
   });
 
+  test('reads a process substitution, and an endless run ends once head has enough', async ({ python }) => {
+    const source = `import sys\nopen('kept.txt', 'w').write(open(sys.argv[1]).read())\nwhile True: print('y' * 999)`;
+    expect(await python.output(`python3 -c "${source}" <(echo é) | head -c 2; cat kept.txt`)).toMatch(
+      /^yy[^]*BrokenPipeError[^]*é$/,
+    );
+  });
+
   test('gives the exit codes of CPython', async ({ python }) => {
     const commands = ['-c "exit(3)"', `-c "exit('no')"`, '-c "import os; os._exit(4)"', 'none.py', '-Z'];
     expect(await python.output(commands.map((command) => `python3 ${command}; echo $?`).join('\n'))).toMatch(

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { isAllowed } from '../../src/tools/execute.js';
-import { test } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { approving } from '../support/shell.js';
 import { startSite } from '../support/site.js';
 

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { seed, test } from '../support/browser.js';
+import { seed } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { inNode, inSandbox } from '../support/node.js';
 import { execute, UNASKED } from '../support/shell.js';
 import { CASES, FILES } from './shell-cases.js';
@@ -14,6 +15,26 @@ test.runIf(process.platform === 'linux')(
     }
   },
 );
+
+test('jq changes what a filter selects, and reads files, variables and the environment', async ({ page, sim }) => {
+  const results = await execute(page, sim, [
+    `echo '[{"n":"c","v":1},{"n":"b","v":2}]' > j; jq -c 'del(.[] | select(.v > 1)), ((.[] | select(.n == "b")).v |= 9), (map(.n) | unique)' j`,
+    `echo '" \\(env.A) \\($b) \\($c[0][1].v)"' > f; A=é jq -jnf f --arg b j --slurpfile c j`,
+    `jq -e '.[2]' < j; jq '.[0].n + 1' j`,
+  ]);
+  expect(results).toEqual([
+    '[{"n":"c","v":1}]\n[{"n":"c","v":1},{"n":"b","v":9}]\n["b","c"]\n',
+    ' é j 2',
+    expect.stringMatching(/^null\n.*cannot be added\nExit code 5\.$/),
+  ]);
+});
+
+test('an endless program ends once head has enough, and keeps its files', async ({ page, sim }) => {
+  const endless = `node -e 'fs.writeFileSync("a", "kept"); for (;;) console.log("y".repeat(999))' 2>/dev/null`;
+  expect(await execute(page, sim, [`${endless} | head -c 2; ${endless} | head | wc -l; cat a`])).toEqual([
+    'yy10\nkept',
+  ]);
+});
 
 test('zip, unzip, jq, bc and a log of the script itself', async ({ page, sim }) => {
   await page.evaluate((options) => start(options), UNASKED);

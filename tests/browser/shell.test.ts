@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { call, seed, test, textAt } from '../support/browser.js';
+import { call, seed, textAt } from '../support/browser.js';
+import { test } from '../support/shared.js';
 import { approving, execute, UNASKED } from '../support/shell.js';
 
 test('the directory and environment last for the thread, through a reload, and no further', async ({ page, sim }) => {

@@ -66,7 +66,8 @@ export function distribute(site, wheels) {
 
 /**
  * A page whose agent runs commands, on a site that hosts Pyodide and the real wheels. `start(options)` makes a new agent
- * on the same storage. `run(command)` gives `{ text, isError, events }`, and approves what is asked unless told not to.
+ * on the same storage, and `keep(options)` only if they differ from the last.
+ * `run(command)` gives `{ text, isError, events }`, and approves what is asked unless told not to.
  */
 export async function openPython(browser) {
   const sim = await startSimulator();
@@ -76,8 +77,10 @@ export async function openPython(browser) {
   const page = await context.newPage();
   await page.goto(site.url);
   let threads = 0;
+  let started;
 
   async function start(options = {}) {
+    started = JSON.stringify(options);
     const sandbox = { pyodideURL: '/pyodide/', ...options.sandbox };
     await page.evaluate(
       async (options) => {
@@ -87,6 +90,8 @@ export async function openPython(browser) {
       { interruptOn: { execute: false }, ...options, sandbox },
     );
   }
+
+  const keep = async (options) => started === JSON.stringify(options) || start(options);
 
   async function run(command, { thread = `t${threads++}`, decision = 'approve' } = {}) {
     sim.reply(call('execute', { command }), 'Done.');
@@ -103,7 +108,7 @@ export async function openPython(browser) {
 
   await start();
   const close = () => Promise.all([context.close(), site.close(), sim.close()]);
-  return { page, site, sim, start, run, close, output: async (...given) => (await run(...given)).text.trimEnd() };
+  return { page, site, sim, start, keep, run, close, output: async (...given) => (await run(...given)).text.trimEnd() };
 }
 
 /** The tests of a file share one browser profile, so that Python is downloaded and booted once. */

@@ -2,8 +2,9 @@
 import type { ExecResult } from 'just-bash/browser';
 import { basename } from '../../../fs/path.js';
 import { concat } from '../../view.js';
-import { fromText, result, toText } from './bytes.js';
-import { command, complaint, lines, parseOptions, type Context } from './command.js';
+import { fromText, result, toLatin1, toText } from './bytes.js';
+import { command, complaint, lines, parseOptions, rowsOf, type Context } from './command.js';
+import { current } from './streams.js';
 
 type Original = (args: string[]) => Promise<ExecResult>;
 
@@ -27,22 +28,50 @@ const placing = (name: string, kept: string[]) =>
     return original([...kept.filter(has).map((letter) => `-${letter}`), '--', ...paths]);
   });
 
-const sort = adapt('sort', async (args, original, { read, exec, cwd }) => {
-  const given = args.map((arg) => (/^-[a-zA-Z]+$/.test(arg) && !/^-[to]/.test(arg) ? arg.replace('g', 'n') : arg));
-  const at = given.findIndex((arg) => /^-[a-jl-np-su-yA-Z]+[kto]/.test(arg));
-  if (at >= 0) given.splice(at, 1, ...given[at]!.replace(/[kto]/, '\0-$&').split('\0'));
-  const zero = given.findIndex((arg) => /^-[a-jl-np-su-yA-Z]*z[a-zA-Z]*$/.test(arg));
-  if (zero < 0) return original(given);
-  const swap = (text: string) => text.replace(/[\0\n]/g, (end) => (end === '\n' ? '\0' : '\n')); // oxlint-disable-line no-control-regex
-  const others = given.with(zero, given[zero]!.replace('z', '')).filter((arg) => arg !== '-');
-  const output = await exec!('sort', { cwd, args: others, stdin: swap(toText(await read('-'))) });
-  return { ...output, stdout: swap(output.stdout) };
+const uniq = command('uniq', async (args, { fs, at, read }) => {
+  const known = 'c count, d repeated, D, u unique, i ignore-case, f skip-fields=, s skip-chars=, w check-chars=';
+  const { operands, has, get } = parseOptions(args, known);
+  const [input = '-', output] = operands;
+  const skipped = new RegExp(`^([ \\t]*[^ \\t]*){${get('f') ?? 0}}.{0,${get('s') ?? 0}}`, 'su');
+  const groups: { key: string; rows: string[] }[] = [];
+  for (const row of rowsOf(await read(input))) {
+    const part = row.replace(skipped, '').slice(0, Number(get('w') ?? Infinity));
+    const key = has('i') ? part.toLowerCase() : part;
+    if (groups.at(-1)?.key === key) groups.at(-1)!.rows.push(row);
+    else groups.push({ key, rows: [row] });
+  }
+  const kept = groups
+    .filter(({ rows }) => (rows.length > 1 ? !has('u') : !has('d') && !has('D')))
+    .flatMap(({ rows }) => (has('D') ? rows : (has('c') ? `${String(rows.length).padStart(7)} ` : '') + rows[0]));
+  if (output) await fs.writeFile(at(output), fromText(lines(kept)));
+  return result(0, output ? '' : lines(kept));
 });
 
-const uniq = adapt('uniq', async (args, original) => {
-  const output = await original(args);
-  if (!args.some((arg) => /^-[a-z]*c|^--count$/.test(arg))) return output;
-  return { ...output, stdout: output.stdout.replace(/(?<=^|\n) *\d+/g, (count) => count.padStart(7)) };
+const tac = command('tac', async (args, { read }) => {
+  const { operands } = parseOptions(args);
+  const files = await Promise.all((operands.length ? operands : ['-']).map(read));
+  return result(
+    0,
+    files
+      .flatMap((data) =>
+        toText(data)
+          .split(/(?<=\n)/)
+          .reverse(),
+      )
+      .join(''),
+  );
+});
+
+/** just-bash replaces only a `{}` that stands alone, so `-exec mv {} {}.bak` would move every file to one name. */
+const find = adapt('find', (args, original) => {
+  const filling = ['bash', '-c', 'for word; do words+=("${word//"{}"/"$0"}"); done; "${words[@]}"', '{}'];
+  const isNeeded = (at: number) => {
+    const end = args.findIndex(
+      (arg, index) => index > at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')),
+    );
+    return args[end] === ';' && args.slice(at, end).some((arg) => arg !== '{}' && arg.includes('{}'));
+  };
+  return original(args.flatMap((arg, at) => (arg === '-exec' && isNeeded(at) ? [arg, ...filling] : arg)));
 });
 
 const paste = adapt('paste', (args, original) => {
@@ -54,18 +83,6 @@ const paste = adapt('paste', (args, original) => {
 const mkdir = adapt('mkdir', (args, original) => {
   const { operands, has } = parseOptions(args, 'p parents', 'v verbose', 'm mode=');
   return original([...['p', 'v'].filter(has).map((letter) => `-${letter}`), '--', ...operands]);
-});
-
-const sed = adapt('sed', async (args, original, { fs, at }) => {
-  const index = args.findIndex((arg) => /^(-[nEr]*i|--in-place=)./.test(arg));
-  if (index < 0) return original(args);
-  const [, letters = '', suffix] = /^(?:-([nEr]*)i|--in-place=)(.*)/s.exec(args[index]!)!;
-  const rest = args.with(index, `-${letters}i`);
-  const { operands, has } = parseOptions(rest, 'e=', 'f=', 'n quiet silent', 'i', 'E r regexp-extended');
-  for (const file of operands.slice(has('e') || has('f') ? 0 : 1)) await fs.cp(at(file), at(file + suffix!));
-  return original(
-    rest.flatMap((arg, at) => (at === index ? ['-i', ...Array.from(letters, (letter) => `-${letter}`)] : arg)),
-  );
 });
 
 const cat = adapt('cat', async (args, original, { read }) => {
@@ -103,6 +120,7 @@ const end = (name: 'head' | 'tail') =>
       if (has('v') || (operands.length > 1 && !has('q')))
         parts.push(fromText(`${parts.length ? '\n' : ''}==> ${file} <==\n`));
       const at = boundary(data, count, has('c'), fromEnd);
+      if (name === 'head' && file === '-' && current.rest) current.rest(toLatin1(data.subarray(at)));
       parts.push(name === 'head' ? data.subarray(0, at) : data.subarray(at));
     }
     return result(Number(!!errors), concat(parts), errors);
@@ -155,15 +173,24 @@ const od = adapt('od', async (args, original, { read }) => {
   return result(0, lines(hex.match(/.{1,48}/g) ?? []));
 });
 
-const date = adapt('date', (args, original) => {
-  const formats = { date: '+%F', minutes: '+%FT%H:%M%z', seconds: '+%FT%T%z' };
-  const iso = args.map((arg) => /^(?:-I|--iso-8601=?)(date|minutes|seconds)?$/.exec(arg)).find(Boolean);
-  if (!iso) return original(args);
-  const given = args.with(args.indexOf(iso[0]), formats[(iso[1] ?? 'date') as keyof typeof formats]);
-  return original(given).then((output) => ({
-    ...output,
-    stdout: output.stdout.replace(/([+-]\d\d)(\d\d)$/m, '$1:$2'),
-  }));
+/** Adds `-I`, `%:z`, and the flags of `%-d`, `%_d` and `%^a`. Fields that need mending are fenced by `MARK`. */
+const date = adapt('date', async (args, original) => {
+  const MARK = '\ue000';
+  const formats: Record<string, string> = { date: '+%F', minutes: '+%FT%H:%M%:z', seconds: '+%FT%T%:z' };
+  const fenced = args
+    .flatMap((arg) => (/^-u[dI]/.test(arg) ? ['-u', `-${arg.slice(2)}`] : arg))
+    .map((arg) => arg.replace(/^(?:-I|--iso-8601=?)(date|minutes|seconds)?$/, (_, unit = 'date') => formats[unit]!))
+    .map((arg) =>
+      arg[0] === '+'
+        ? arg.replace(/%%|%([-_^:])(\w)/g, (whole, flag, letter) => (flag ? `${MARK}${flag}%${letter}${MARK}` : whole))
+        : arg,
+    );
+  const output = await original(fenced);
+  const mend = (_: string, flag: string, text: string) => {
+    if (flag === '^' || flag === ':') return flag === '^' ? text.toUpperCase() : text.replace(/\d\d$/, ':$&');
+    return text.replace(/^[0 ]+(?=.)/, (padding) => (flag === '-' ? '' : ' '.repeat(padding.length)));
+  };
+  return { ...output, stdout: output.stdout.replace(new RegExp(`${MARK}(.)(.*?)${MARK}`, 'g'), mend) };
 });
 
 const iconv = command('iconv', async (args, { read }) => {
@@ -213,10 +240,10 @@ export const ADAPTED = [
   placing('cp', ['r', 'n', 'v']),
   placing('mv', ['n', 'v']),
   mkdir,
-  sort,
   uniq,
+  tac,
+  find,
   paste,
-  sed,
   cat,
   end('head'),
   end('tail'),

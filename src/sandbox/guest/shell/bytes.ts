@@ -54,5 +54,6 @@ export function result(exitCode: number, stdout: Uint8Array | string = '', stder
 
 internals.textOfResult = (output) =>
   isBytes(output) && NOT_ASCII.test(output.stdout) ? toText(fromLatin1(output.stdout)) : output.stdout;
-internals.decodeText = (bytes) => (NOT_ASCII.test(bytes) && !/[\u0100-\uffff]/.test(bytes) ? toText(fromLatin1(bytes)) : bytes);
+internals.decodeText = (bytes) =>
+  NOT_ASCII.test(bytes) && !/[\u0100-\uffff]/.test(bytes) ? toText(fromLatin1(bytes)) : bytes;
 internals.encodeText = (text) => (NOT_ASCII.test(text) ? toLatin1(fromText(text)) : text);

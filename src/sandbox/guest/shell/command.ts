@@ -1,7 +1,7 @@
 import { defineCommand, type Command, type ExecResult, type ResolvedCommandContext } from 'just-bash/browser';
 import { messageOf } from '../../../protocol/errors.js';
 import type { Bytes } from '../../../protocol/files.js';
-import { fromLatin1, result } from './bytes.js';
+import { fromLatin1, result, toText } from './bytes.js';
 
 /** A command's context, with paths that start at its directory. */
 export interface Context extends ResolvedCommandContext {
@@ -71,6 +71,9 @@ export function parseOptions(args: string[], ...known: string[]) {
 }
 
 export const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+
+/** The lines of a file, without their ends. */
+export const rowsOf = (data: Bytes): string[] => (data.length ? toText(data).replace(/\n$/, '').split('\n') : []);
 
 /** Tests a name against patterns, in which `*` matches slashes too. */
 export function matcher(patterns: string[], before = '^', after = '$'): (name: string) => boolean {

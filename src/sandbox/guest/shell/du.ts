@@ -15,7 +15,8 @@ export const du = command('du', async (args, { fs, at }) => {
   async function measure(path: string, depth: number): Promise<number> {
     const { isFile, size } = await fs.stat(at(path));
     let bytes = isFile ? size : 0;
-    for (const name of isFile ? [] : await fs.readdir(at(path))) bytes += await measure(path.replace(/\/?$/, '/') + name, depth + 1);
+    for (const name of isFile ? [] : await fs.readdir(at(path)))
+      bytes += await measure(path.replace(/\/?$/, '/') + name, depth + 1);
     if (depth <= deepest && (!isFile || !depth || has('a'))) show(bytes, path);
     return bytes;
   }

@@ -70,7 +70,8 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
       isSymbolicLink: false,
       mode,
       size,
-      mtime: new Date(modified),
+      // A directory has no time. If it counted as old, `find -mtime +7` would hand new files to `rm -r`.
+      mtime: new Date(isFile ? modified : Date.now()),
       identity: path,
     };
   }

@@ -17,7 +17,11 @@ const OPTIONS = [
 type Options = ReturnType<typeof parseOptions>;
 
 function compile(patterns: string[], { has }: Options): RegExp {
-  const translate = has('F') ? literal : has('P') ? fromPerl : (pattern: string) => fromPosix(pattern, has('E') ? 'extended' : 'basic');
+  const translate = has('F')
+    ? literal
+    : has('P')
+      ? fromPerl
+      : (pattern: string) => fromPosix(pattern, has('E') ? 'extended' : 'basic');
   const any = patterns.length ? `(?:${patterns.map(translate).join('|')})` : '[]';
   const source = has('x') ? `^${any}$` : has('w') ? `(?<!${WORD})${any}(?!${WORD})` : any;
   return new RegExp(source, has('i') || (has('P') && /^\(\?s?i/.test(patterns[0] ?? '')) ? 'gsui' : 'gsu');

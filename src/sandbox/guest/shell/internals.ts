@@ -11,6 +11,8 @@ export interface CommandNode {
   type: string;
   name?: Redirection['target'];
   args?: Redirection['target'][];
+  /** What a `for` loop goes through. */
+  words?: CommandNode['args'] | null;
   redirections?: Redirection[];
 }
 
@@ -102,7 +104,6 @@ interface Internals {
   describeCommands: (shell: Shell, names: string[], isBrief: boolean, isVerbose: boolean) => Promise<ExecResult>;
   findInPath: (shell: Shell, name: string) => Promise<string | null>;
   compileRegex: (pattern: string, flags: string) => unknown;
-  sedReplacement: (template: string, match: string, groups: string[]) => string;
   /** The reverse of `encodeText`. */
   decodeText: (bytes: string) => string;
   variable: (shell: Shell, name: string, mustBeSet?: boolean, ...rest: unknown[]) => Promise<string>;
@@ -114,7 +115,6 @@ interface Internals {
   calculateUnary: (operand: Integer, operator: string) => Integer;
   findParse: (args: string[], from: number) => { expr: FindTest | null };
   findTest: (test: FindTest, file: { size: number; mtime: number }) => { matches: boolean };
-  jqFormat: (value: unknown, format: string, depth?: number) => unknown[] | null;
   humanSize: (bytes: number) => string;
   parseDate: (text: string, zone?: string) => Date | null;
 }

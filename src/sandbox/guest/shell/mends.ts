@@ -2,11 +2,12 @@
 import { fromLatin1, result, toText } from './bytes.js';
 import { complaint } from './command.js';
 import { extend, internals, wrap, type CommandNode } from './internals.js';
+import { current } from './streams.js';
 
 // The worker limits output. just-bash's own count goes wrong on text that is not ASCII, and then ends the script.
 internals.Scope.prototype.appendOutput = () => 0;
 
-// The locale is C.UTF-8, so `sort`, `ls` and `jq` order by code. Nothing but the shell runs in this worker.
+// The locale is C.UTF-8, so `sort` and `ls` order by code. Nothing but the shell runs in this worker.
 String.prototype.localeCompare = function (this: string, other: string) {
   return Number(this > other) - Number(this < other);
 };
@@ -41,12 +42,41 @@ extend('executeScript', (_, original, script) => {
 // A command's name is split into words as its arguments are, as in `"$@"` and `$COMMAND`. With none, the first is taken.
 extend('executeSimpleCommandInner', (_, original, command, ...rest) => {
   const { name, args = [] } = command;
-  if (!name?.parts?.some(({ type }) => /Expansion|Substitution|DoubleQuoted|Glob/.test(type))) return original(command, ...rest);
+  if (!name?.parts?.some(({ type }) => /Expansion|Substitution|DoubleQuoted|Glob/.test(type)))
+    return original(command, ...rest);
   return original({ ...command, name: { ...name, parts: [] }, args: [name, ...args] }, ...rest);
 });
 
+// `for name; do` would split the arguments at their spaces.
+extend('executeCommand', (_, original, command, ...rest) => {
+  if (command.type !== 'For' || command.words) return original(command, ...rest);
+  const [statement] = internals.parse(': "$@"').statements as { pipelines: { commands: CommandNode[] }[] }[];
+  return original({ ...command, words: statement!.pipelines[0]!.commands[0]!.args }, ...rest);
+});
+
+// A substitution keeps its options and functions to itself, and `set -e` does not reach into it unless that is asked for.
+extend('executeScript', ({ ctx: { state } }, original, script) => {
+  if (current.runsScript) return original(script);
+  const { options, functions } = state;
+  state.options = { ...options, errexit: options.errexit! && !state.inCondition && !!options.inherit_errexit };
+  state.functions = new Map(functions);
+  return original(script).finally(() => Object.assign(state, { options, functions }));
+});
+
+extend('runCommand', ({ ctx: { state } }, original, name, args, quoted, stdin, ...rest) => {
+  if (name === 'shopt' && args.includes('inherit_errexit')) state.options.inherit_errexit = args[0] === '-s';
+  const { groupStdin } = state;
+  const isRedirected = rest[3];
+  if (stdin || !isRedirected) return original(name, args, quoted, stdin, ...rest);
+  // An empty file, as in `< /dev/null`, would give way to the input of the loop around the command.
+  state.groupStdin = '';
+  return original(name, args, quoted, stdin, ...rest).finally(() => (state.groupStdin = groupStdin));
+});
+
 // Under `set -u`, `${!array[@]}` would complain of a variable with no name.
-wrap('variable', (original, shell, name, mustBeSet, ...rest) => original(shell, name, name ? mustBeSet : false, ...rest));
+wrap('variable', (original, shell, name, mustBeSet, ...rest) =>
+  original(shell, name, name ? mustBeSet : false, ...rest),
+);
 
 // These two are given bytes, and would store each as a character. Only a descriptor gives them text.
 for (const name of ['read', 'mapfile'] as const) {
@@ -124,31 +154,6 @@ wrap('compileRegex', (original, pattern, flags) => {
     groupCount: () => empty.length - 1,
     namedGroups: () => Object.fromEntries(names.flatMap(([, , name], at) => (name ? [[name, at + 1]] : []))),
   };
-});
-
-// GNU sed's changes of case: \U and \L last until \E, and \u and \l change one character.
-wrap('sedReplacement', (original, template, match, groups) => {
-  const cased = (text: string, how: string) =>
-    /u/i.test(how) ? text.toUpperCase() : /l/i.test(how) ? text.toLowerCase() : text;
-  if (!/\\[ULul]/.test(template)) return original(template, match, groups);
-  let [all, next, replaced] = ['', '', ''];
-  for (const [piece, how] of template.matchAll(/\\([ULEul])|\\?./gsu)) {
-    if (/[ul]/.test(how ?? '')) next = how!;
-    else if (how) all = how;
-    else {
-      replaced += cased(original(piece, match, groups), all).replace(/^./su, (first) => cased(first, next));
-      next = '';
-    }
-  }
-  return replaced;
-});
-
-wrap('jqFormat', (original, value, format, depth) => {
-  const word = (item: unknown) => (typeof item === 'string' ? original(item, format)![0] : JSON.stringify(item));
-  if (format === '@sh') return [[value].flat().map(word).join(' ')];
-  if (/^@(base64|uri|html|text)$/.test(format) && typeof value !== 'string') value = JSON.stringify(value);
-  if (format !== '@csv' || !Array.isArray(value)) return original(value, format, depth);
-  return [value.map((cell) => (typeof cell === 'string' ? `"${cell.replaceAll('"', '""')}"` : cell)).join()];
 });
 
 // `ls -h` rounds up.

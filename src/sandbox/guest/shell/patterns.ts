@@ -71,4 +71,3 @@ export const fromPerl = (pattern: string) =>
     )
     .replace(/^\(\?[is]+\)/, '')
     .replace(/^(.*?)\\K/s, '(?<=$1)');
-

@@ -16,12 +16,16 @@ import { du } from './du.js';
 import { openFiles } from './files.js';
 import './find.js';
 import { GREPS } from './grep.js';
+import { jq } from './jq.js';
 import { LAUNCHERS } from './launchers.js';
 import './mends.js';
 import { runProcess, type Setup } from './process.js';
 import { runtimeCommand } from './runtimes.js';
 import { shells } from './scripts.js';
+import { sed } from './sed.js';
+import { sort } from './sort.js';
 import { current } from './streams.js';
+import { tr } from './tr.js';
 import { trap } from './traps.js';
 import { UTILITIES } from './utilities.js';
 
@@ -59,6 +63,10 @@ export const program: Program = {
       bc,
       cut,
       du,
+      jq(worker),
+      sed,
+      sort,
+      tr,
       diff,
       command('trap', trap),
     ];

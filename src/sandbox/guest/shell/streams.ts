@@ -27,6 +27,8 @@ export const current: {
   runsScript?: boolean;
   /** Its standard input, for `/dev/stdin`. */
   stdin?: string;
+  /** Leaves this much of an input that it shares, as in `{ head -1; sort; } < file`, for the next command. */
+  rest?: (bytes: string) => void;
   /** How much of its output the next command in the pipeline reads, if that is known. */
   wanted?: Wanted;
   /** What it has written to `/dev/stdout` and `/dev/stderr` as files. */
@@ -34,12 +36,12 @@ export const current: {
 } = {};
 
 export async function within<T>(changes: typeof current, work: () => Promise<T>): Promise<T> {
-  const { streams, isMerged, runsScript, stdin, wanted, written } = current;
+  const { streams, isMerged, runsScript, stdin, rest, wanted, written } = current;
   Object.assign(current, changes);
   try {
     return await work();
   } finally {
-    Object.assign(current, { streams, isMerged, runsScript, stdin, wanted, written });
+    Object.assign(current, { streams, isMerged, runsScript, stdin, rest, wanted, written });
   }
 }
 
@@ -73,7 +75,8 @@ const wordOf = ({ parts }: Redirection['target'] = {}) => parts?.map(({ value })
 
 /** How much a plain `head` reads. */
 function wantedBy({ name, args = [] }: CommandNode): Wanted | undefined {
-  const [isHead, bytes, count = 10] = /^head(?: -(?:n ?|(c) ?)?(\d+))?$/.exec([name, ...args].map((word) => wordOf(word)).join(' ')) ?? [];
+  const [isHead, bytes, count = 10] =
+    /^head(?: -(?:n ?|(c) ?)?(\d+))?$/.exec([name, ...args].map((word) => wordOf(word)).join(' ')) ?? [];
   return isHead ? { count: Number(count), unit: bytes ? 'bytes' : 'lines' } : undefined;
 }
 
@@ -81,9 +84,7 @@ function wantedBy({ name, args = [] }: CommandNode): Wanted | undefined {
 const routesOf = ({ redirections = [] }: CommandNode) =>
   redirections
     .filter(({ operator, fd }) => !operator.startsWith('<') || (fd ?? 0) !== 0)
-    .map(
-      ({ operator, fd, target }) => `${fd ?? ''}${operator}${wordOf(target)}`,
-    );
+    .map(({ operator, fd, target }) => `${fd ?? ''}${operator}${wordOf(target)}`);
 
 /** What holds inside a command with these redirections. */
 function inside(routes: string[], isPiped: boolean): typeof current {
@@ -116,6 +117,7 @@ extend('runCommand', async (self, original, name, args, quoted, stdin, ...rest) 
     ...inside(declared ? routesOf(declared) : [], false),
     runsScript: ['source', '.', 'eval', 'env', 'timeout', 'xargs', 'nohup', 'nice'].includes(name),
     stdin: stdin || groupStdin,
+    rest: !stdin && groupStdin ? (bytes: string) => void (self.ctx.state.groupStdin = bytes) : undefined,
     written: { stdout: [], stderr: [] },
   };
   const output = await within(changes, () => original(name, args, quoted, stdin, ...rest));

@@ -22,5 +22,5 @@ def flush_streams():
     for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
         try:
             stream.flush()
-        except (AttributeError, ValueError):
+        except (AttributeError, ValueError, BrokenPipeError):
             pass

@@ -63,8 +63,9 @@ export function syscall<T>(call: string, names: [PathLike, PathLike?], work: (fi
     if (first === '') fail('ENOENT');
     return work(path.resolve(first), path.resolve(second ?? ''));
   } catch (error) {
-    const { code, errno } = error as NodeJS.ErrnoException;
-    throw !errno && /^E[A-Z]+$/.test(code ?? '') ? fsError(code!, call, first, second) : error;
+    const { code, errno, detail } = error as NodeJS.ErrnoException & { detail?: string };
+    if (errno || !/^E[A-Z]+$/.test(code ?? '')) throw error;
+    throw fsError(code!, call, first, second, detail);
   }
 }
 

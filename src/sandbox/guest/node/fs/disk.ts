@@ -15,11 +15,11 @@ const ERRORS: Record<string, [errno: number, text: string]> = {
   ENOTEMPTY: [39, 'directory not empty'],
 };
 
-/** An error worded as Node's `fs` words it. */
-export function fsError(code: string, syscall: string, path?: string, dest?: string): Error {
+/** An error worded as Node's `fs` words it, with any remedy in `detail`. */
+export function fsError(code: string, syscall: string, path?: string, dest?: string, detail?: string): Error {
   const [errno, text] = ERRORS[code] ?? [5, 'i/o error'];
   const places = (path === undefined ? '' : ` '${path}'`) + (dest === undefined ? '' : ` -> '${dest}'`);
-  const error = new Error(`${code}: ${text}, ${syscall}${places}`);
+  const error = new Error(`${code}: ${text}, ${syscall}${places}${detail ? ` (${detail})` : ''}`);
   return Object.assign(
     error,
     { errno: -errno, code, syscall },

@@ -50,7 +50,18 @@ export function compile(source: string): (machine: Machine) => Promise<void> {
   }
 
   function simple(): string {
-    const word = tokens.accept('print', 'printf', 'delete', 'next', 'nextfile', 'exit', 'return', 'break', 'continue', 'do');
+    const word = tokens.accept(
+      'print',
+      'printf',
+      'delete',
+      'next',
+      'nextfile',
+      'exit',
+      'return',
+      'break',
+      'continue',
+      'do',
+    );
     if (!word) return expressions.any().value;
     if (word === 'print' || word === 'printf') return print(word === 'print' ? 'line' : 'sprintf');
     if (word === 'break' || word === 'continue') return word;
@@ -91,7 +102,9 @@ export function compile(source: string): (machine: Machine) => Promise<void> {
     if (!name) throw tokens.error();
     defined.add(name);
     const names = (expressions.locals = list!.match(/\w+/g) ?? []);
-    parts.declarations.push(`async function f_${name}(${names.map((name) => `_${name}`).join()}) {${SCRATCH}${block()}}`);
+    parts.declarations.push(
+      `async function f_${name}(${names.map((name) => `_${name}`).join()}) {${SCRATCH}${block()}}`,
+    );
     expressions.locals = [];
   }
 
@@ -114,7 +127,8 @@ export function compile(source: string): (machine: Machine) => Promise<void> {
   }
   for (const name of expressions.called) if (!defined.has(name)) throw new Error(`function ${name} is not defined`);
 
-  const until = (signal: string, code: string) => `try {${code}} catch (thrown) { if (thrown !== "${signal}") throw thrown; }`;
+  const until = (signal: string, code: string) =>
+    `try {${code}} catch (thrown) { if (thrown !== "${signal}") throw thrown; }`;
   const records = `records: while (typeof (line = m.read() ?? await m.readNextFile()) === 'string') {
     m.record = line; ${until('next', parts.rules.join('\n'))}
   }`;

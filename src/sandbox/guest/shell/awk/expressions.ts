@@ -85,9 +85,14 @@ export class Expressions {
   }
 
   variable(name = this.#tokens.take()): Code {
-    if (!/^[A-Za-z_]/.test(name) || KEYWORDS.test(name)) throw this.#tokens.error(`syntax error at ${name.trim() || 'the end'}`);
+    if (!/^[A-Za-z_]/.test(name) || KEYWORDS.test(name))
+      throw this.#tokens.error(`syntax error at ${name.trim() || 'the end'}`);
     const place = this.locals.includes(name) ? `_${name}` : `g.${name}`;
-    return { value: place, table: `(${place} ??= new Map())`, update: (change) => `(${place} = (${change})(${place}))` };
+    return {
+      value: place,
+      table: `(${place} ??= new Map())`,
+      update: (change) => `(${place} = (${change})(${place}))`,
+    };
   }
 
   any(): Code {
@@ -121,7 +126,8 @@ export class Expressions {
   #comparison(): Code {
     const tokens = this.#tokens;
     let left = this.concatenation();
-    if (!this.#isPrinting && tokens.acceptText(/\|\s*getline\b/y)) left = this.#getline(`m.readFrom(${text(left)}, true)`);
+    if (!this.#isPrinting && tokens.acceptText(/\|\s*getline\b/y))
+      left = this.#getline(`m.readFrom(${text(left)}, true)`);
     const operator = tokens.accept('<', '<=', '==', '!=', '>=', ...(this.#isPrinting ? [] : ['>']));
     return operator ? { value: `(+(m.compare(${left.value}, ${this.concatenation().value}) ${operator} 0))` } : left;
   }
@@ -151,7 +157,8 @@ export class Expressions {
     if (step) base = { value: `(${update(`(old) => (was = m.number(old)) ${step} 1`)}, was)` };
     const assignment = update && !step && tokens.accept('=', '+=', '-=', '*=', '/=', '%=', '^=', '**=');
     if (assignment) {
-      const change = assignment === '=' ? 'given' : arithmetic('m.number(old)', assignment.slice(0, -1), 'm.number(given)');
+      const change =
+        assignment === '=' ? 'given' : arithmetic('m.number(old)', assignment.slice(0, -1), 'm.number(given)');
       return { value: update(`((given) => (old) => ${change})(${this.any().value})`) };
     }
     return tokens.accept('^', '**') ? { value: arithmetic(number(base), '^', number(this.#unary())) } : base;
@@ -174,7 +181,8 @@ export class Expressions {
     if (/^"./s.test(token)) return { value: JSON.stringify(unescape(token.slice(1, -1))) };
     if (/^\.?\d/.test(token)) return { value: String(Number(token)) };
     if (token === '$') return field(number(/^[-+!]$/.test(tokens.current) ? this.#unary() : this.#primary()));
-    if (token === '++' || token === '--') return { value: this.#place().update(`(old) => m.number(old) ${token[0]} 1`) };
+    if (token === '++' || token === '--')
+      return { value: this.#place().update(`(old) => m.number(old) ${token[0]} 1`) };
     if (token === '(') {
       const list = this.#arguments();
       if (!list.length) throw tokens.error();
@@ -211,15 +219,20 @@ export class Expressions {
       this.called.add(name);
       return `(await f_${name}(${args.map((code) => code.table ?? code.value).join()}))`;
     }
-    const given = args.map((code, at) => (kinds[at] === 't' ? code.table : kinds[at] === 'p' ? asPattern(code) : code.value));
+    const given = args.map((code, at) =>
+      kinds[at] === 't' ? code.table : kinds[at] === 'p' ? asPattern(code) : code.value,
+    );
     if (given.includes(undefined)) throw this.#tokens.error(`${name} needs the name of an array`);
     return `(${['system', 'close'].includes(name) ? 'await' : ''} m.${name}(${given.join()}))`;
   }
 
   #getline(source?: string): Code {
     const tokens = this.#tokens;
-    const { update } = /^[A-Za-z_$]/.test(tokens.current) && !KEYWORDS.test(tokens.current) ? this.#place() : field('0');
+    const { update } =
+      /^[A-Za-z_$]/.test(tokens.current) && !KEYWORDS.test(tokens.current) ? this.#place() : field('0');
     source ??= tokens.accept('<') ? `m.readFrom(${text(this.#primary())}, false)` : '(m.read() ?? m.readNextFile())';
-    return { value: `(typeof (line = await ${source}) === 'string' ? (${update!('() => m.fromInput(line)')}, 1) : line)` };
+    return {
+      value: `(typeof (line = await ${source}) === 'string' ? (${update!('() => m.fromInput(line)')}, 1) : line)`,
+    };
   }
 }

@@ -36,7 +36,9 @@ export class Machine extends Channels {
     Object.assign(this.globals, formats, counts, { ENVIRON, ARGV: tableOf(['awk', ...operands], 0) });
     Object.defineProperty(this.globals, 'NF', {
       get: () => this.#split().length,
-      set: (count: Value) => this.#join(Array.from({ length: toNumber(count) }, (_, at) => this.#split()[at] ?? '')),
+      set: (count: Value) => {
+        this.#join(Array.from({ length: toNumber(count) }, (_, at) => this.#split()[at] ?? ''));
+      },
     });
   }
 
@@ -211,7 +213,12 @@ export class Machine extends Channels {
 
   match(value: Value, pattern: Pattern, groups?: Table): number {
     const [found] = this.text(value).matchAll(this.pattern(pattern));
-    if (groups) this.#fill(groups, Array.from(found ?? [], (group = '') => group), 0);
+    if (groups)
+      this.#fill(
+        groups,
+        Array.from(found ?? [], (group?: string) => group ?? ''),
+        0,
+      );
     this.globals.RLENGTH = found ? this.length(found[0]) : -1;
     return (this.globals.RSTART = found ? this.length(found.input.slice(0, found.index)) + 1 : 0);
   }

@@ -47,7 +47,8 @@ export const unescape = (text: string): string =>
   });
 
 /** Text that can be measured and sliced by character. */
-export const charactersOf = (text: string): string | string[] => (/[\ud800-\udbff]/.test(text) ? Array.from(text) : text);
+export const charactersOf = (text: string): string | string[] =>
+  /[\ud800-\udbff]/.test(text) ? Array.from(text) : text;
 
 export function slice(text: string, start: number, end?: number): string {
   const part = charactersOf(text).slice(start, end);
@@ -91,7 +92,8 @@ export function format(template: string, values: Value[]): string {
     const isLeft = flags.includes('-') || width < 0;
     let text: string;
     if (kind === 's') text = slice(toString(value), 0, precision);
-    else if (kind === 'c') text = typeof value === 'string' ? slice(value, 0, 1) : String.fromCodePoint(toNumber(value));
+    else if (kind === 'c')
+      text = typeof value === 'string' ? slice(value, 0, 1) : String.fromCodePoint(toNumber(value));
     else {
       const number = /[diouxX]/.test(kind) ? Math.trunc(toNumber(value)) : toNumber(value);
       const base = flags.includes('#') ? ({ o: '0', x: '0x', X: '0x' }[kind] ?? '') : '';

@@ -1,0 +1,1 @@
+export { runJq } from '../../sandbox/guest/jq.js';
