@@ -4,7 +4,7 @@ import { strToU8, zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, test } from 'vitest';
 import { compileGlob, globBase } from '../src/fs/glob.js';
-import { isWithin } from '../src/fs/path.js';
+import { isWithin, normalize } from '../src/fs/path.js';
 import { toJson } from '../src/model/json.js';
 import { DEFAULT_LIMITS } from '../src/protocol/limits.js';
 import { applies, parseRequirement } from '../src/sandbox/python/requirements.js';
@@ -73,6 +73,11 @@ test('any glob compiles or is refused by name, and one that expands too far is r
     }
   });
   expect(() => compileGlob('{a,b}'.repeat(7) + '['.repeat(4000))).toThrow('expands');
+});
+
+test('a path may have 4096 characters, those of its base included', () => {
+  expect(normalize('a'.repeat(4093), '/b')).toHaveLength(4096);
+  expect(() => normalize('a'.repeat(4094), '/b')).toThrow('4096');
 });
 
 test('a request’s JSON is well formed, and differs only in its lone surrogates', () => {

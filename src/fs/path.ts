@@ -4,7 +4,7 @@ export const WORKSPACE = '/workspace';
 
 /**
  * The one form of a path: absolute, NFC, forward slashes, no `.` or `..`, no slash at the end.
- * A relative path starts at `base`. Throws if it would leave the root.
+ * A relative path starts at `base`. Throws if it would leave the root, or is too long.
  */
 export function normalize(path: string, base = WORKSPACE): string {
   if (typeof path !== 'string' || !path || /\p{Cc}/u.test(path)) {
@@ -20,7 +20,11 @@ export function normalize(path: string, base = WORKSPACE): string {
       if (!names.pop()) throw new AgentError('invalid_path', `${path} leads outside the root. Use a path beneath /.`);
     } else if (name && name !== '.') names.push(name);
   }
-  return `/${names.join('/')}`;
+  const normal = `/${names.join('/')}`;
+  // A longer one could not be named in an export, and would let a glob take minutes over one file.
+  if (normal.length > 4096)
+    throw new AgentError('invalid_path', 'The path is over 4096 characters. Use a shorter one.');
+  return normal;
 }
 
 /** What every path beneath `directory` starts with. */

@@ -1,5 +1,9 @@
 import { deleteDB } from 'idb';
+import { abortable } from '../protocol/async.js';
 import { AgentError, messageOf } from '../protocol/errors.js';
+
+/** How long to wait for the other tabs to let go, which a frozen one does only when it wakes. */
+const PATIENCE_MS = 30_000;
 
 /** Erases a partition's database and its OPFS directory. It needs no worker, so it also erases data that none can open. */
 export async function erase(partition: string): Promise<void> {
@@ -10,9 +14,10 @@ export async function erase(partition: string): Promise<void> {
       if (error.name !== 'NotFoundError') throw error;
     });
   }
+  const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
     // With the lock, no tab is writing a large file.
-    await (navigator.locks?.request(`${partition}:blobs`, both) ?? both());
+    await abortable(navigator.locks?.request(`${partition}:blobs`, { signal }, both) ?? both(), signal);
   } catch (error) {
     throw new AgentError(
       'storage_unavailable',

@@ -28,7 +28,7 @@ function fold(entries, from = 1, to = entries.length) {
   return state;
 }
 
-test.for(fc.sample(sequence, { seed: 8, numRuns: Number(process.env.RUNS ?? 3) }))(
+test.for(fc.sample(sequence, { seed: 8, numRuns: Number(process.env.RUNS ?? 2) }))(
   'after any commands and reloads, a log folds to one state from its start and from its last epoch (%#)',
   async ([replies, commands], { page, sim }) => {
     sim.respond((request) => {

@@ -157,6 +157,28 @@ test('an export with odd names, a fork, a deleted thread and a /tmp with no thre
   expect(await page.evaluate(() => agent.thread('un/sent ').files.readText('/tmp/draft.txt'))).toBe('Draft');
 });
 
+test('an import brings a subagent’s own skills to it, even if it has run already', async ({ page, site, sim }) => {
+  site.routes['/far/index.json'] = '{ "skills": [] }';
+  const task = call('task', { description: 'Go', subagent_type: 'far' });
+  const write = call('write_file', { file_path: '/skills/tea/SKILL.md', content: skill('')['tea/SKILL.md'] });
+  sim.reply(task, write, 'Written.', 'Done.', task, 'Before.', 'Done.', task, 'After.', 'Done.');
+  await page.evaluate(async () => {
+    const subagents = [{ name: 'far', description: 'Far.', skills: ['/far/'] }];
+    await start({ subagents });
+    const thread = agent.thread();
+    await drain(
+      thread.send('Go'),
+      ({ type, callId }) => type === 'approval' && thread.decide(callId, { type: 'approve' }),
+    );
+    const zip = await agent.export();
+    await start({ subagents, user: 'other' });
+    await agent.thread().send('Go').result;
+    await agent.import(zip);
+    await agent.thread().send('Go').result;
+  });
+  expect([5, 8].map((at) => JSON.stringify(sim.requests[at].body).includes('Brews tea.'))).toEqual([false, true]);
+});
+
 test('a damaged, foreign or newer export is refused whole', async ({ page, sim }) => {
   await fill(page, sim);
   const zip = await exported(page);
