@@ -1,3 +1,4 @@
+import type { Failure } from '../index.js';
 import type { MoreStrings } from './extras/strings.js';
 
 const compact = (count: number) => count.toLocaleString('en', { notation: 'compact' });
@@ -29,6 +30,8 @@ export const STRINGS = {
   usage: (percent: number, tokens: number) => `${percent}% of context · ${compact(tokens)} tokens`,
 
   error: 'Something went wrong',
+  /** What the visitor reads of a failure. The agent's message is in English, and written for the site's developer. */
+  failure: (failure: Failure) => failure.message,
   retry: 'Try again',
   retrying: (cause: string) => `Trying again. ${cause}`,
   compacting: 'Summarising earlier messages…',

@@ -38,7 +38,7 @@ export function transcript(conversation: Conversation, view: View) {
       ${repeat(rows, (row) => row, row)}
     </div>
     ${approvals.length ? lazy.get('activity')?.approvals(conversation, view) : nothing}
-    ${error && failure(error.message, status === 'failed' ? () => conversation.resume() : undefined)}
+    ${error && failure(strings.failure(error), status === 'failed' ? () => conversation.resume() : undefined)}
     ${lazy.failed.size ? failure(strings.loadFailed, () => lazy.retry()) : nothing}
     <div class="status" part="status" role="status">${statusLine(conversation, view)}</div>
     ${queued.map((row) => html`<div class="queued" part="waiting">${message(row, view, false, html`<small>${strings.waiting}</small>`)}</div>`)}`;
@@ -89,7 +89,7 @@ function statusLine(conversation: Conversation, view: View) {
   const { status, busy, detail, delay, approvals, log } = conversation;
   if (busy) {
     if (approvals.length || log.draft?.parts.at(-1)?.type === 'text') return nothing;
-    const why = delay?.type === 'retry' ? strings.retrying(delay.error.message) : delay && strings.compacting;
+    const why = delay?.type === 'retry' ? strings.retrying(strings.failure(delay.error)) : delay && strings.compacting;
     return html`${icon(SPINNER, 'in_progress')}${why ?? strings.working}`;
   }
   if (status === 'stopped' || status === 'limit' || status === 'refused') {

@@ -49,6 +49,7 @@ test('on a phone it fills the screen, in Korean, right to left, whatever the pag
   await page.getByRole('textbox', { name: '메시지' }).fill('y'.repeat(300));
   await page.keyboard.press('Enter');
   await seen(page, '‘환불’ 작업을 허용할까요?');
+  await seen(page, '이 도구는 이 사이트의 내용을 변경할 수 있습니다.');
   await button(page, '안 돼요').waitFor();
   await expectAccessible(page);
   expect(await page.getByRole('dialog').boundingBox()).toEqual({ x: 0, y: 0, width: 375, height: 667 });

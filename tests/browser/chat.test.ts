@@ -133,6 +133,8 @@ describe('replies', () => {
     );
     await say(page, 'Go');
     expect(await page.getByRole('alert').innerText()).toMatch(/key/);
+    await page.evaluate(() => (chat.strings = { failure: ({ code }) => `Sorry: ${code}` }));
+    await seen(page, 'Sorry: authentication');
     await page.getByRole('button', { name: 'Try again' }).click();
     await seen(page, 'Better');
     expect(await users(page)).toEqual(['Go']);

@@ -78,7 +78,7 @@ function request(card: Card, { form }: CardState, view: View) {
   const title = midway ? strings.asksMidway : (wording(approval, strings) ?? strings.asksToUse(label));
   const head = html`<div role="alert">
     <p class="title">${icon(SHIELD)}<strong>${title}</strong></p>
-    <p class="reason" dir="auto">${approval.reason}</p>
+    <p class="reason" dir="auto">${strings.reason(approval.reason)}</p>
   </div>`;
   if (form === 'edit') return html`${head}${editForm(card)}`;
   const hasInput = fieldsOf(approval).length > 0;

@@ -1,5 +1,14 @@
 import type { ChatStrings } from '../strings.js';
 
+/** The usual reasons for an approval. Any other stays in English. */
+const REASONS: [RegExp, string][] = [
+  [/^This tool can change things on this site\.$/, '이 도구는 이 사이트의 내용을 변경할 수 있습니다.'],
+  [/^This tool can change things through the server (.+)\.$/, '이 도구는 $1 서버를 통해 내용을 변경할 수 있습니다.'],
+  [/^This site asks before each use of this tool\.$/, '이 사이트는 이 도구를 사용할 때마다 확인을 요청합니다.'],
+  [/^It runs code that can read and change the files\.$/, '파일을 읽고 변경할 수 있는 코드를 실행합니다.'],
+  [/^This sends a request to (\S+)\.$/, '$1 주소로 요청을 보냅니다.'],
+];
+
 /** The chat's words in Korean. */
 export const korean: ChatStrings = {
   locale: 'ko',
@@ -28,6 +37,7 @@ export const korean: ChatStrings = {
   usage: (percent, tokens) => `컨텍스트 ${percent}% · 토큰 ${tokens.toLocaleString('ko', { notation: 'compact' })}`,
 
   error: '문제가 발생했습니다',
+  failure: ({ message }) => message,
   retry: '다시 시도',
   retrying: (cause) => `다시 시도하는 중입니다. ${cause}`,
   compacting: '이전 메시지를 요약하는 중…',
@@ -101,6 +111,7 @@ export const korean: ChatStrings = {
     fetch_url: '이 주소의 내용을 가져올까요?',
   },
   asksToUse: (tool) => `‘${tool}’ 작업을 허용할까요?`,
+  reason: (sentence) => REASONS.reduce((text, [english, words]) => text.replace(english, words), sentence),
   asksMidway: '이 작업이 추가 권한을 요청합니다.',
   approve: '허용',
   approveAlways: '이 채팅에서 항상 허용',

@@ -63,6 +63,8 @@ export const MORE_STRINGS = {
     fetch_url: 'Fetch this address?',
   } as Record<string, string | ((input: ToolInput) => string)>,
   asksToUse: (tool: string) => `Allow “${tool}”?`,
+  /** Why a call waits. It is given the agent's sentence, which is in English. */
+  reason: (sentence: string) => sentence,
   asksMidway: 'This step asks for more access.',
   approve: 'Allow',
   approveAlways: 'Allow for this chat',
