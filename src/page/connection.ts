@@ -15,7 +15,7 @@ interface Life {
   api: Promise<WorkerApi>;
   /** Aborted with the error that its calls then get. */
   over: AbortController;
-  started?: { api: WorkerApi; pulse: () => void };
+  started?: { api: WorkerApi; pulse: () => Promise<void> };
   /** Calls that wait for an answer. */
   pending: number;
 }
@@ -57,13 +57,18 @@ export class Connection {
       const life = (this.#life ??= this.#begin());
       const began = Date.now();
       life.pending++;
-      life.started?.pulse();
+      let sent = false;
+      const send = async (api: WorkerApi) => {
+        await life.started!.pulse();
+        sent = true;
+        return work(api);
+      };
       try {
-        return await abortable(life.api.then(work), life.over.signal);
+        return await abortable(life.api.then(send), life.over.signal);
       } catch (error) {
         // A worker that lasted a while did not die of this call alone.
         if (Date.now() - began > 30_000) deaths = 0;
-        if (error === DIED && repeatable && deaths < MOST_DEATHS) continue;
+        if (error === DIED && (repeatable || !sent) && deaths < MOST_DEATHS) continue;
         if (error instanceof AgentError) throw error;
         throw new AgentError(
           'invalid_input',
@@ -163,7 +168,6 @@ export class Connection {
     await abortable(Promise.race([api.start(packed, VERSION, this.key), blocked]), signal);
     const waiting = () => life.pending > 0 && !signal.aborted;
     life.started = { api, pulse: pulseOf(api, waiting, () => signal.aborted || this.#end(DIED)) };
-    life.started.pulse();
     for (const thread of this.#hub.watched()) void api.threads.watch(thread, true);
     return api;
   }

@@ -1,8 +1,10 @@
+import { transfer } from 'comlink';
 import type { FileData } from '../protocol/files.js';
 import type { AgentFiles } from './api.js';
 import type { Connection } from './connection.js';
 
 const WORKSPACE = '/workspace';
+const HANDED_OVER = 8_000_000;
 
 /** The files, with the `/tmp` of `thread` if one is given. */
 export function filesHandle(connection: Connection, thread?: string): AgentFiles {
@@ -12,7 +14,12 @@ export function filesHandle(connection: Connection, thread?: string): AgentFiles
       path,
       data instanceof Uint8Array ? new Uint8Array(data) : data instanceof ArrayBuffer ? data.slice(0) : data,
     ]);
-    return connection.call((api) => api.files.write(thread, copies));
+    // Large copies are handed over, so the page has none to send again.
+    const large = copies.flatMap(([, data]) => {
+      const buffer = data instanceof Uint8Array ? data.buffer : data;
+      return buffer instanceof ArrayBuffer && buffer.byteLength > HANDED_OVER ? [buffer] : [];
+    });
+    return connection.call((api) => api.files.write(thread, transfer(copies, large)), !large.length);
   };
   return {
     read: (path) => connection.call((api) => api.files.read(thread, path)),

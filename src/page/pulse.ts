@@ -1,31 +1,39 @@
 import { sleep } from '../protocol/async.js';
-import { PULSE_MS, type WorkerApi } from '../protocol/rpc.js';
+import type { WorkerApi } from '../protocol/rpc.js';
 import { randomId } from '../protocol/text.js';
 
-/** Without Web Locks a busy worker looks like a dead one, so it gets this many pulses to answer. */
-const PATIENCE = 30;
+const PULSE_MS = 500;
+/** How many pulses a worker may take to answer: one that was idle, and one that may be busy. */
+const PATIENCE = { idle: 6, busy: 60 };
 
 /**
- * A worker's death fires no event. So while `waiting` holds, the returned function, once called, keeps asking the worker
- * for a sign of life. One that gives none, and no longer holds the lock that it took for the last, is dead.
+ * A worker's death fires no event. So while `waiting` holds, the worker holds a Web Lock, which only its death lets go.
+ * Without Web Locks it must keep answering. The returned function starts that, and resolves when work may be sent.
+ * An idle worker holds no lock, since that would keep the page out of the back-forward cache.
  */
-export function pulseOf(api: WorkerApi, waiting: () => boolean, onDeath: () => void): () => void {
-  const name = `deeptab:pulse:${randomId()}`;
-  const isBusy = async () => (await navigator.locks.query()).held!.some((lock) => lock.name === name);
-  let checking = false;
+export function pulseOf(api: WorkerApi, waiting: () => boolean, onDeath: () => void): () => Promise<void> {
+  let armed: Promise<void> | undefined;
 
-  async function check(): Promise<void> {
-    for (let missed = 0; waiting();) {
-      void api.pulse(name).then(() => (missed = -1));
+  async function check(name: string, holding: Promise<void>): Promise<void> {
+    let missed = 0;
+    let held = false;
+    void holding.then(() => (held = true));
+    do {
       await sleep(PULSE_MS);
-      if (++missed >= (navigator.locks ? 2 : PATIENCE) && !(navigator.locks && (await isBusy())) && missed > 0)
-        return onDeath();
-    }
+      if (held && navigator.locks) {
+        if (!(await navigator.locks.query()).held!.some((lock) => lock.name === name)) return onDeath();
+      } else if (++missed > (held ? PATIENCE.busy : PATIENCE.idle)) return onDeath();
+      else if (held) void api.hold(name).then(() => (missed = 0));
+    } while (waiting());
+    armed = undefined;
+    void api.hold();
   }
 
   return () => {
-    if (checking) return;
-    checking = true;
-    void check().finally(() => (checking = false));
+    if (!armed) {
+      const name = `deeptab:pulse:${randomId()}`;
+      void check(name, (armed = api.hold(name)));
+    }
+    return armed;
   };
 }

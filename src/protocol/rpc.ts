@@ -11,9 +11,6 @@ import type { ToolsApi } from './tools.js';
 declare const DEEPTAB_VERSION: string;
 export const VERSION = DEEPTAB_VERSION;
 
-/** How often the page checks on a worker that owes it an answer. */
-export const PULSE_MS = 1000;
-
 /** A value whose functions stayed on the page. Each slot says where one was, and its id. */
 export interface Packed<T> {
   data: T;
@@ -111,8 +108,8 @@ export interface Services {
 export interface WorkerApi extends Services {
   /** `key` is the visitor's own, if an earlier worker of this agent was given one. */
   start(config: Packed<Config>, version: string, key?: string): Promise<void>;
-  /** Holds the Web Lock `name` for a while, and so for as long as the worker is too busy to answer. */
-  pulse(name: string): Promise<void>;
+  /** Takes the Web Lock `name`, if there is one, and lets go of the last. */
+  hold(name?: string): Promise<void>;
   /** Passes on what the page function of invocation `call` emitted. */
   emit(call: number, delta: Delta): void;
 }

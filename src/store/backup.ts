@@ -1,6 +1,6 @@
-import { BlobReader, BlobWriter, TextReader, Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { downloadZip } from 'client-zip';
 import type { Blobs } from './blobs.js';
-import { FORMAT, type Database, type FileKey, type LogRecord } from './database.js';
+import { FORMAT, storageError, type Database, type LogRecord } from './database.js';
 import { readEntries } from './logs.js';
 
 export const MANIFEST = 'deeptab.json';
@@ -25,31 +25,40 @@ const BATCH = 200;
 
 /** Zips every log and every file of the user's. No one may change files meanwhile. Contents are stored, not deflated. */
 export async function exportAll(db: Database, blobs: Blobs): Promise<File> {
-  const zip = new ZipWriter(new BlobWriter(), { level: 0, useWebWorkers: false, dataDescriptor: true });
-  const logs = await db.read(['logs'], (tx) => tx.objectStore('logs').getAll());
+  let failure: unknown;
+  // A response's body would hide the cause.
+  async function* watched() {
+    try {
+      yield* contents(db, blobs);
+    } catch (error) {
+      throw (failure = error);
+    }
+  }
+  const zip = await downloadZip(watched())
+    .blob()
+    .catch((error) => Promise.reject(storageError(failure ?? error)));
+  return new File([zip], 'deeptab-export.zip', { type: 'application/zip' });
+}
+
+async function* contents(db: Database, blobs: Blobs) {
   const manifest: Manifest = { format: FORMAT, logs: [], files: [] };
-  for (const record of logs) {
+  for (const record of await db.read(['logs'], (tx) => tx.objectStore('logs').getAll())) {
     const entries = await readEntries(db, record.id, 1, record.last);
     // The thread was deleted meanwhile.
     if (entries.length < record.last) continue;
-    await zip.add(`logs/${manifest.logs.push(record) - 1}.json`, new TextReader(JSON.stringify(entries)));
+    yield { name: `logs/${manifest.logs.push(record) - 1}.json`, input: JSON.stringify(entries) };
   }
-  const keys = (await db.read(['files'], (tx) => tx.objectStore('files').getAllKeys())).filter(([volume]) =>
-    isOwn(volume),
-  );
-  for (let at = 0; at < keys.length; at += BATCH) {
-    const batch: FileKey[] = keys.slice(at, at + BATCH);
-    const contents = await db.read(['files'], (tx) =>
-      Promise.all(batch.map((key) => tx.objectStore('files').get(key))),
-    );
+  const keys = await db.read(['files'], (tx) => tx.objectStore('files').getAllKeys());
+  const own = keys.filter(([volume]) => isOwn(volume));
+  for (let at = 0; at < own.length; at += BATCH) {
+    const batch = own.slice(at, at + BATCH);
+    const values = await db.read(['files'], (tx) => Promise.all(batch.map((key) => tx.objectStore('files').get(key))));
     for (const [index, [volume, path, , modified, blob]] of batch.entries()) {
-      const bytes = contents[index];
+      const bytes = values[index];
       if (bytes === undefined) continue;
-      const reader = bytes ? new Uint8ArrayReader(bytes) : new BlobReader(await blobs.open(blob));
-      await zip.add(entryOf(volume, path), reader, { lastModDate: new Date(modified) });
+      yield { name: entryOf(volume, path), input: bytes ?? (await blobs.open(blob)), lastModified: modified };
       manifest.files.push([volume, path, modified]);
     }
   }
-  await zip.add(MANIFEST, new TextReader(JSON.stringify(manifest)));
-  return new File([await zip.close()], 'deeptab-export.zip', { type: 'application/zip' });
+  yield { name: MANIFEST, input: JSON.stringify(manifest) };
 }

@@ -1,14 +1,19 @@
 import { expose, transferHandlers } from 'comlink';
-import { sleep } from '../protocol/async.js';
 import { AgentError } from '../protocol/errors.js';
-import { keepErrorCodes, PULSE_MS, VERSION, type WorkerApi } from '../protocol/rpc.js';
+import { keepErrorCodes, VERSION, type WorkerApi } from '../protocol/rpc.js';
 import { emit, unpack } from './page-link.js';
 import { startServices } from './services.js';
 
+let release: (() => void) | undefined;
+
 const api: Partial<WorkerApi> = {
   emit,
-  async pulse(name) {
-    void navigator.locks?.request(name, { mode: 'shared' }, () => sleep(PULSE_MS * 2));
+  hold(name) {
+    release?.();
+    return new Promise((taken) => {
+      if (!name || !navigator.locks) return taken();
+      void navigator.locks.request(name, () => (taken(), new Promise<void>((resolve) => (release = resolve))));
+    });
   },
   async start(config, version, key) {
     if (version !== VERSION) {
