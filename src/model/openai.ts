@@ -1,6 +1,7 @@
 import type { ModelConfig } from '../protocol/config.js';
 import type { JsonSchema, ModelRequest } from '../protocol/content.js';
 import { Endpoint, unsendable } from './endpoint.js';
+import { watchSilence } from './events.js';
 import type { Refusal } from './failures.js';
 import { withMessages } from './json.js';
 import { resolveKey } from './key.js';
@@ -70,18 +71,10 @@ export function chatCompletions(config: ModelConfig, origin: string): Model['gen
       throw unsendable(error);
     }
 
-    const silence = new AbortController();
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const heard = () => {
-      clearTimeout(timer);
-      timer = setTimeout(() => silence.abort(), config.timeoutMs ?? SILENCE_MS);
-    };
-    heard();
-    const response = await endpoint
-      .post({ ...init, signal: AbortSignal.any([signal, silence.signal]) })
-      .catch(() => {});
-    const outcome = response && (await readCompletion(response, onDelta, heard));
-    clearTimeout(timer);
+    const watch = watchSilence(signal, config.timeoutMs ?? SILENCE_MS);
+    const response = await endpoint.post({ ...init, signal: watch.signal }).catch(() => {});
+    const outcome = response && (await readCompletion(response, onDelta, watch.heard));
+    watch.end();
     signal.throwIfAborted();
 
     if (outcome && 'content' in outcome) return outcome;
@@ -92,7 +85,7 @@ export function chatCompletions(config: ModelConfig, origin: string): Model['gen
       else throw endpoint.refused(outcome, key);
       return generate(request, signal, onDelta);
     }
-    if (silence.signal.aborted) throw endpoint.silent();
+    if (watch.isSilent()) throw endpoint.silent();
     throw response ? endpoint.cut(response.headers.get('content-type')) : await endpoint.unanswered();
   };
 }
