@@ -58,12 +58,17 @@ const SHORTENED = {
   },
 };
 
+/** The starts of statements there that only log, or that the client's options keep from running. */
+const IDLE =
+  /^(loggerFor\(|debugLogRequestDetails\(|if \((retriesRemaining( &&|\))|!options\.dangerouslyAllowBrowser|passed\.length|customHeadersEnv))/;
+
 /** Throws if a function is not there, as after an upgrade of the library. */
 function shorten(code, bodies) {
   const edits = new Map();
   function visit(node) {
     const name = node.type === 'MethodDefinition' ? node.key.name : node.type === 'FunctionDeclaration' && node.id.name;
-    if (!Object.hasOwn(bodies, name)) {
+    if (node.type.endsWith('Statement') && IDLE.test(code.slice(node.start, node.end))) edits.set(node, [node, ';']);
+    else if (!Object.hasOwn(bodies, name)) {
       for (const child of Object.values(node).flat()) if (child?.type) visit(child);
     } else if (bodies[name] === undefined) edits.set(name, [node, '']);
     else edits.set(name, [(node.value ?? node).body, `{ ${bodies[name]} }`]);
