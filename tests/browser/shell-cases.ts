@@ -59,9 +59,9 @@ cat <<< "ñ" | tee z; x=$(cat u.txt); echo "$x"; echo "$(<u.txt)"`,
   'sed ranges, escapes and spaces': `for s in '2,3c X' '/b/c\\new' '1,/a/d' '0,/a/s//A/' 's/[,(]/\\\\&/g' 's/\\<a\\>/\\x41/' ':a;N;$!ba;s/\\n/ /g' '1!G;h;$!d' '$!N;P;D' '2~2y/ab/xy/' '/a/,+1{s/,/;/;b};a\\  end' 's/x*/-/g' 's|,\\|a|/|2' '2r u.txt' '2{w w
 q}'; do sed "$s" t.csv; done; sed -z 's/\\n/,/g' t.csv; sed -sn '$p' t.csv u.txt; sed -i 's/a/\\1/' t.csv; echo $?`,
   'sort keys': `printf 'a  b\\na c\\n 1 z\\n1e2 x\\n9 y' > w; for o in -n -g -k2 -k2b '-ruk1,1' -k1.2 -f; do sort $o w w; done; printf '2K\\n1M\\n3\\n' | sort -h; printf 'v1.10\\nv1.9\\nv1.9~a\\nv1\\n' | sort -V; sort -c t.csv; echo $?`,
-  'cut, tr, uniq and tac': `cut -d, -f2,1 t.csv; cut -d, --complement -f1 t.csv; cut -d, -f1- --output-delimiter=:: t.csv; tr -d '\\000-\\040' < u.txt; tr -cs '[:alpha:]' '\\n' < t.csv; tr a-z n-za-m < t.csv; printf '1 a\\n2 a\\n3 b\\n' | uniq -cf1; uniq t.csv o; tac t.csv u.txt`,
+  'cut, tr, uniq and tac': `cut -d, -f2,1 t.csv; cut -d, --complement -f1 t.csv; cut -d, -f1- --output-delimiter=:: t.csv; tr -d '\\000-\\040' < u.txt; tr -cs '[:alpha:]' '\\n' < t.csv; tr a-z n-za-m < t.csv; printf '1 a\\n2 a\\n3 b\\n' | uniq -cf1; uniq t.csv o; tr -d -- -a < t.csv; tac t.csv u.txt`,
   'find and du': `echo > 'src/a & b'; : > src/e; find src -size -1k -type f; find src -type f -mmin -5 -mtime -1 | sort; find src -mmin +5 -o -mtime +0; find src -type f -exec mv {} {}.bak \\; ; du -bc u.txt t.csv`,
   'mv onto a directory that has files': `mkdir -p m/src; echo kept > m/src/a.js; mv src m; echo $?`,
-  'date flags': `date -ud '2024-03-05 07:08' '+%-m/%-d %_d %^b %:z %%-d'`,
+  'date flags': `date -ud '2024-03-05 07:08' '+%-m/%-d %_d %^b %:z %3N %%-d'; for i in 1 2 3; do date +%N; sleep 0.01; done | grep -q '[1-9]'`,
   'process substitution for a program': `node -e 'fs.writeFileSync(process.argv[2], fs.readFileSync(process.argv[1].slice(2)))' a=<(cat u.txt) >(cat > out) | cat; sleep 0.1`,
 };

@@ -29,6 +29,12 @@ test('jq changes what a filter selects, and reads files, variables and the envir
   ]);
 });
 
+test('scripts for awk and sed may have a byte order mark and CRLF', async ({ page, sim }) => {
+  await page.evaluate((options) => start(options), UNASKED);
+  await seed(page, { p: '\ufeffBEGIN { print "a" }\r\n', s: '\ufeffs/a/b/\r\n' });
+  expect(await execute(page, sim, ['awk -f p | sed -f s'])).toEqual(['b\n']);
+});
+
 test('an endless program ends once head has enough, and keeps its files', async ({ page, sim }) => {
   const endless = `node -e 'fs.writeFileSync("a", "kept"); for (;;) console.log("y".repeat(999))' 2>/dev/null`;
   expect(await execute(page, sim, [`${endless} | head -c 2; ${endless} | head | wc -l; cat a`])).toEqual([

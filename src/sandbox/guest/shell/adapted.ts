@@ -173,7 +173,7 @@ const od = adapt('od', async (args, original, { read }) => {
   return result(0, lines(hex.match(/.{1,48}/g) ?? []));
 });
 
-/** Adds `-I`, `%:z`, and the flags of `%-d`, `%_d` and `%^a`. Fields that need mending are fenced by `MARK`. */
+/** Adds `-I`, `%:z`, `%3N`, and the flags of `%-d`, `%_d` and `%^a`. Fields that need mending are fenced by `MARK`. */
 const date = adapt('date', async (args, original) => {
   const MARK = '\ue000';
   const formats: Record<string, string> = { date: '+%F', minutes: '+%FT%H:%M%:z', seconds: '+%FT%T%:z' };
@@ -185,7 +185,15 @@ const date = adapt('date', async (args, original) => {
         ? arg.replace(/%%|%([-_^:])(\w)/g, (whole, flag, letter) => (flag ? `${MARK}${flag}%${letter}${MARK}` : whole))
         : arg,
     );
-  const output = await original(fenced);
+  // just-bash's `%N` is always zero.
+  const now = fenced.some((arg) => /^(-[dr]|--date|--reference)/.test(arg)) ? 0 : Date.now();
+  const fraction = String(now % 1000)
+    .padStart(3, '0')
+    .padEnd(9, '0');
+  const exact = fenced.map((arg) =>
+    arg.replace(/%%|%([1-9]?)N/g, (whole, digits) => (whole === '%%' ? whole : fraction.slice(0, digits || 9))),
+  );
+  const output = await original(now ? ['-d', `@${Math.floor(now / 1000)}`, ...exact] : exact);
   const mend = (_: string, flag: string, text: string) => {
     if (flag === '^' || flag === ':') return flag === '^' ? text.toUpperCase() : text.replace(/\d\d$/, ':$&');
     return text.replace(/^[0 ]+(?=.)/, (padding) => (flag === '-' ? '' : ' '.repeat(padding.length)));

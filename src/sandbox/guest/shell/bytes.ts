@@ -36,6 +36,12 @@ export function toText(bytes: Uint8Array): string {
   }
 }
 
+/** The text of a script. One saved on Windows would fail on its first line. */
+export function toScript(bytes: Uint8Array): string {
+  const text = toText(bytes).replace(/^\ufeff/, '');
+  return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');
+}
+
 export function fromText(text: string): Bytes {
   if (text.isWellFormed()) return encoder.encode(text);
   const runs = text.split(/([\udc80-\udcff][\0-\x7f\udc80-\udcff]*)/u); // oxlint-disable-line no-control-regex

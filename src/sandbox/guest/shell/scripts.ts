@@ -2,19 +2,13 @@
 import type { Command, ExecResult } from 'just-bash/browser';
 import { isBinary } from '../../../fs/bytes.js';
 import { basename } from '../../../fs/path.js';
-import { result, toText } from './bytes.js';
+import { result, toScript, toText } from './bytes.js';
 import { command } from './command.js';
 import { extend, internals } from './internals.js';
 import { runProcess, type Setup } from './process.js';
 import { onStreams } from './streams.js';
 
 const NO_NATIVE = 'This sandbox is in a browser, and cannot run or install native programs.';
-
-/** A script saved on Windows would fail on its first line. */
-const tidy = (source: string) => {
-  const text = source.replace(/^\ufeff/, '');
-  return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');
-};
 
 /** `bash` and `sh`. Each run is a process of its own. */
 export function shells(setup: () => Setup): Command[] {
@@ -39,7 +33,7 @@ export function shells(setup: () => Setup): Command[] {
         const bytes = isInline ? undefined : await context.read(file ?? '-');
         if (bytes && isBinary(bytes.subarray(0, 80)))
           return result(126, '', `${file}: cannot execute binary file. ${NO_NATIVE}\n`);
-        const source = bytes ? tidy(toText(bytes)) : (rest.shift() ?? '');
+        const source = bytes ? toScript(bytes) : (rest.shift() ?? '');
         const process = {
           source,
           file,

@@ -1,5 +1,5 @@
 /** GNU's `sed`. just-bash's mistakes common ranges, escapes and `c`, and with `-i` that would damage the file. */
-import { fromText, result, toText } from './bytes.js';
+import { fromText, result, toScript, toText } from './bytes.js';
 import { command, complaint, parseOptions, type Context } from './command.js';
 import { parseScript, visible, type Address, type Step } from './sed-script.js';
 
@@ -170,7 +170,7 @@ function withSuffix(args: string[]): string[] {
 
 async function run(args: string[], { fs, at, read }: Context) {
   const { operands, has, get, all } = parseOptions(withSuffix(args), OPTIONS);
-  const scripts = [...all('e'), ...(await Promise.all(all('f').map(read))).map(toText)];
+  const scripts = [...all('e'), ...(await Promise.all(all('f').map(read))).map(toScript)];
   if (!scripts.length && !operands.length) throw new Error('give a script');
   const steps = parseScript(scripts.length ? scripts.join('\n') : operands.shift()!, has('E'));
   const suffix = get('in-place');

@@ -24,7 +24,7 @@ function membersOf(set: string): string[] {
 
 /** `tr`. It works on bytes as GNU's does, unless a set names a character beyond ASCII, which that would cut apart. */
 export const tr = command('tr', async (args, { read }) => {
-  const first = args.findIndex((arg) => !/^-[a-zA-Z]|^--/.test(arg));
+  const first = args.findIndex((arg, at) => args[at - 1] === '--' || !/^-[a-zA-Z]|^--/.test(arg));
   const { has } = parseOptions(args.slice(0, first), 'c C complement, d delete, s squeeze-repeats, t truncate-set1');
   const sets = first < 0 ? [] : args.slice(first);
   const needed = has('d') ? 1 + Number(has('s')) : 2;

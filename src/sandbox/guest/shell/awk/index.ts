@@ -1,5 +1,5 @@
 /** POSIX awk, with GNU's `gensub` and `match` into an array. just-bash's gives wrong answers to everyday programs. */
-import { result, toText } from '../bytes.js';
+import { result, toScript } from '../bytes.js';
 import { command, complaint, type Context } from '../command.js';
 import { compile } from './compile.js';
 import { Machine } from './machine.js';
@@ -12,7 +12,7 @@ async function run(args: string[], context: Context) {
     if (option === '--') break;
     if (!/^-[Fvf]/.test(option)) throw new Error(`the option ${option} is not supported here`);
     const value = option.slice(2) || (rest.shift() ?? '');
-    if (option[1] === 'f') sources.push(toText(await context.read(value)));
+    if (option[1] === 'f') sources.push(toScript(await context.read(value)));
     else assignments.push(option[1] === 'F' ? `FS=${value}` : value);
   }
   if (!sources.length && !rest.length) throw new Error('give a program');
