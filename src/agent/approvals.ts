@@ -7,6 +7,7 @@ import { fingerprint } from '../protocol/text.js';
 import type { Approval, Decision } from '../protocol/thread.js';
 import type { Journal } from './journal.js';
 
+/** An approval to raise, with what is needed to judge the answer. */
 export interface Question {
   /** Binds the decision to one call. */
   key: string;

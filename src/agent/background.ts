@@ -8,6 +8,7 @@ import { Pause } from './pause.js';
 import { publicId, roomFor, type Session } from './session.js';
 import type { ToolOutput } from './tool.js';
 
+/** Left for the model when a run ends while subagents are still at work. */
 export const TASKS_STOPPED = notice('Your background subagents were stopped before they finished.');
 
 /** Sets going every task that the log says is at work and that is not: new ones, and those that a reload cut off. */

@@ -18,7 +18,7 @@ export interface Call {
 }
 
 /** A call that may run, with the files that it may touch though they need approval. */
-export interface Cleared {
+interface Cleared {
   input: ToolInput;
   approved: Access[];
   edited?: boolean;

@@ -62,9 +62,7 @@ export class Driver {
     return { ...stored, status: 'running', approvals: [...new Map(raised.map((one) => [one.callId, one])).values()] };
   }
 
-  /**
-   * Stores a message, then starts the run unless it is under way. `stored` is called before the first event.
-   */
+  /** Stores a message, then starts the run unless it is under way. `stored` is called before the first event. */
   async send({ entry, again }: Prepared, stored?: () => void): Promise<void> {
     const { journal, emit } = this.#session;
     if (journal.state.sent.includes(entry.nonce!)) return stored?.();

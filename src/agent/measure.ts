@@ -3,7 +3,7 @@ import { guessTokens } from '../protocol/text.js';
 import type { Profile, Run, Session } from './session.js';
 
 /** What some history costs a request. The tokens are a guess. */
-export interface Weight {
+interface Weight {
   tokens: number;
   bytes: number;
   images: number;
@@ -25,6 +25,7 @@ function add(weight: Weight, block: Block): Weight {
   return { ...weight, tokens: weight.tokens + guessTokens(json), bytes: weight.bytes + json.length };
 }
 
+/** Each turn is weighed once and remembered, so a turn must not change after this has seen it. */
 export function weigh(messages: Turn[]): Weight {
   const total = { tokens: 0, bytes: 0, images: 0 };
   for (const turn of messages) {

@@ -29,6 +29,7 @@ Use task for self-contained work that would fill your context, and start indepen
 export const SUBAGENT_ROLE =
   'You are a subagent. Another agent gave you this task and will see only your final message, so make that complete and self-contained.';
 
+/** Tells the model today's date in the visitor's time zone, and again when it changes. */
 export const dateTopic: Topic = {
   name: 'date',
   async read() {

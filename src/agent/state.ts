@@ -63,6 +63,7 @@ const NOTHING_CARRIED: Carried = {
   ending: undefined,
 };
 
+/** What a log with no entries folds to. */
 export function emptyState(): State {
   return {
     ...NOTHING_CARRIED,
@@ -74,6 +75,7 @@ export function emptyState(): State {
   };
 }
 
+/** The fields that outlast an epoch. Their values are shared with `state`, not copied. */
 export function carriedOf(state: State): Carried {
   return Object.fromEntries(
     Object.keys(NOTHING_CARRIED).map((key) => [key, state[key as keyof Carried]]),

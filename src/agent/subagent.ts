@@ -85,6 +85,7 @@ export async function runSubagent(
   };
 }
 
+/** Throws `limit_exceeded`, in words for the model, if this agent is too deep to start a subagent. */
 export function checkDepth({ depth, run }: Session): void {
   const { subagentDepth } = run.limits;
   if (depth < subagentDepth) return;

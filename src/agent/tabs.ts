@@ -23,7 +23,7 @@ type Word =
 export type Vacancy = 'free' | 'frozen';
 
 /** What this tab does with the words of others. */
-export interface Listener {
+interface Listener {
   /** A tab has opened, and does not know yet who drives what. */
   greeted(): void;
   driven(thread: string): void;

@@ -89,5 +89,7 @@ export function spec(
   return { name, description, input_schema: { type: 'object', properties, ...(required.length > 0 && { required }) } };
 }
 
+/** The schema of a text parameter. Specs share the object, so spread it to add to it. */
 export const STRING = { type: 'string' };
+/** The schema of a flag, shared as `STRING` is. */
 export const BOOLEAN = { type: 'boolean' };

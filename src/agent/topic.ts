@@ -1,5 +1,5 @@
 /** Named facts. A value changes whenever the model should hear of it. */
-export type Facts = Record<string, string>;
+type Facts = Record<string, string>;
 
 /** What changed in a topic since the model last heard of it, by key. */
 export interface FactChanges {

@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** The element's own box and layouts, and the theme variables that the other sheets read. */
 export default css`
   :host {
     display: block;

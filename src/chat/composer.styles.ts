@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For the message box and what is attached to it. */
 export default css`
   .composer {
     position: relative;

@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For the focus ring, buttons and icons that all parts of the chat share. */
 export default css`
   :focus-visible {
     outline: 2px solid var(--_link);

@@ -13,7 +13,7 @@ interface Outgoing extends Row {
 }
 
 /** Whom a conversation works for. */
-export interface Listener {
+interface Listener {
   changed(): void;
   /** Gets each event as it arrives, which can be before it is drawn. */
   heard(event: AgentEvent): void;

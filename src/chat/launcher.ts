@@ -1,7 +1,9 @@
 // The script tag draws this button before Lit has loaded, and the floating chat then draws the same one.
 
+/** SVG path data on a grid of 24 by 24, to be stroked. */
 export const LAUNCHER_ICON = 'M21 12a8.5 8.5 0 0 1-12.4 7.5L3.5 21l1.4-4.9A8.5 8.5 0 1 1 21 12Z';
 
+/** Styles the class `launcher`. It needs no other sheet, and follows the `--deeptab-*` theme variables. */
 export const LAUNCHER_CSS =
   '.launcher{all:initial;position:fixed;z-index:var(--deeptab-z-index,2147483000);inset-block-end:20px;' +
   'inset-inline-end:20px;display:grid;place-items:center;width:56px;height:56px;border-radius:50%;cursor:pointer;' +

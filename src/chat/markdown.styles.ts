@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For rendered Markdown, beneath an element of the class `markdown`. */
 export default css`
   .markdown :where(p, ul, ol, blockquote, hr, .code, .table) {
     margin: 0.6em 0;

@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For the rows of the conversation. */
 export default css`
   .message {
     display: flex;

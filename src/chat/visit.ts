@@ -22,7 +22,7 @@ const COUNT_MS = 100;
 export type PanelName = 'threads' | 'files' | 'skills' | 'memory' | 'settings';
 
 /** What a visit needs of the element. */
-export interface Host {
+interface Host {
   /** Tells this chat from others on the page, in the agent's preferences. */
   id: string;
   lazy: Lazy;

@@ -39,6 +39,7 @@ export async function* readMany(backend: Backend, files: FileInfo[]): AsyncItera
   }
 }
 
+/** The entry for a directory, whose size and time are always 0. */
 export function directory(path: string): FileInfo {
   return { path, type: 'directory', size: 0, modified: 0 };
 }

@@ -4,6 +4,7 @@ import type { Bytes, FileData } from '../protocol/files.js';
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
+/** As UTF-8. A lone surrogate becomes U+FFFD. */
 export const encode = (text: string): Bytes => encoder.encode(text);
 
 /** UTF-8, without a leading byte order mark. */
@@ -22,10 +23,12 @@ export function toStorable(data: FileData): Bytes | Blob {
   return bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice();
 }
 
+/** Reads a Blob whole. Bytes are given back as they are, not copied. */
 export async function toBytes(data: Bytes | Blob): Promise<Bytes> {
   return data instanceof Blob ? new Uint8Array(await data.arrayBuffer()) : data;
 }
 
+/** In bytes, without reading a Blob. */
 export function sizeOf(data: Bytes | Blob): number {
   return data instanceof Blob ? data.size : data.length;
 }
@@ -35,6 +38,7 @@ export function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0);
 }
 
+/** Whether all of it is well formed. A piece that ends inside a character is not. */
 export function isUtf8(bytes: Uint8Array): boolean {
   try {
     new TextDecoder('utf-8', { fatal: true }).decode(bytes);

@@ -10,6 +10,7 @@ export function checkConflicts(written: string[], kept: Iterable<string>): void 
   }
 }
 
+/** The `invalid_path` error for a write that `what` blocks. Its message names no path. */
 export function inTheWay(what: 'file' | 'directory'): AgentError {
   return new AgentError(
     'invalid_path',

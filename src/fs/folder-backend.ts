@@ -2,14 +2,12 @@ import { AgentError, messageOf } from '../protocol/errors.js';
 import type { FileInfo } from '../protocol/files.js';
 import { directory, type Backend } from './backend.js';
 import { inTheWay } from './conflicts.js';
-import { basename, prefixOf } from './path.js';
+import { basename, parentOf, prefixOf } from './path.js';
 
 type Handle = FileSystemDirectoryHandle | FileSystemFileHandle;
 
 /** A folder on the user's disk. Each file is replaced whole or not at all. */
 export function folderBackend(root: FileSystemDirectoryHandle): Backend {
-  const parentOf = (path: string) => path.slice(0, path.lastIndexOf('/')) || '/';
-
   /** A disk may hold a name in another Unicode form than our paths have. */
   async function child(folder: FileSystemDirectoryHandle, name: string): Promise<Handle | undefined> {
     try {

@@ -1,5 +1,6 @@
 import { AgentError } from '../protocol/errors.js';
 
+/** Where relative paths start. It always exists, and all threads share it. */
 export const WORKSPACE = '/workspace';
 
 /**
@@ -37,6 +38,12 @@ export function isWithin(path: string, directory: string): boolean {
   return path === directory || path.startsWith(prefixOf(directory));
 }
 
+/** The directory that holds a normalised path. The root is its own. */
+export function parentOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/')) || '/';
+}
+
+/** The last name in a normalised path. Empty for the root. */
 export function basename(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -5,7 +5,8 @@ import { readMany, type Backend, type Change } from './backend.js';
 import { compileGlob } from './glob.js';
 import { isWithin, normalize } from './path.js';
 
-export type Operation = 'read' | 'write';
+type Operation = 'read' | 'write';
+/** What a rule does with an access: lets it pass, has the user approve it, or refuses it. */
 export type Mode = 'allow' | 'ask' | 'deny';
 
 /** A file that a call will read or write. A write to a directory removes all that is in it. */

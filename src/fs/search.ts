@@ -9,6 +9,7 @@ import { normalize, WORKSPACE } from './path.js';
 /** Compiles a regular expression that runs in linear time, or throws what is wrong with it. */
 export type CompileRegex = (pattern: string) => Promise<Regex>;
 
+/** A compiled pattern. It keeps no position between calls. */
 export interface Regex {
   test: (text: string) => boolean;
   /** Where the first match starts, or -1. */
@@ -21,12 +22,14 @@ const SLICE = 4 * 1024 * 1024;
 const missing = (path: string) =>
   new AgentError('not_found', `${path} does not exist. List its directory to see what does.`);
 
+/** Throws `not_found` if nothing is at the path, which must be normalised. */
 export async function statOrThrow(files: Backend, path: string): Promise<FileInfo> {
   const info = await files.stat(path);
   if (!info) throw missing(path);
   return info;
 }
 
+/** A whole file. Throws `not_found` if nothing is there, and `invalid_path` for a directory. */
 export async function readOrThrow(files: Backend, path: string): Promise<Bytes> {
   const data = await files.read(path);
   if (data) return data;
@@ -76,6 +79,7 @@ async function select(files: FileInfo[], test: (path: string) => boolean, signal
   return selected;
 }
 
+/** The absolute paths of the files that match. A relative pattern starts at `path`, which must exist. */
 export async function glob(files: Backend, pattern: string, path = WORKSPACE, signal?: AbortSignal): Promise<string[]> {
   const base = normalize(path);
   await statOrThrow(files, base);

@@ -20,6 +20,7 @@ export interface Transient extends AgentError {
   retry: { times?: number; afterMs?: number; offline?: boolean };
 }
 
+/** An error that `withRetries` tries again after, within the bounds in `retry`. */
 export function transient(code: ErrorCode, message: string, retry: Transient['retry'] = {}): Transient {
   return Object.assign(new AgentError(code, message), { retry });
 }

@@ -7,7 +7,7 @@ import { parseSkill } from '../skills/parse.js';
 import { readTree } from './tree.js';
 
 /** What the browser would make of a folder. Diagnostics name files as the user named the folder. */
-export interface Survey {
+interface Survey {
   skills: FoundSkill<TreeFile>[];
   /** Every SKILL.md, whether it loads or not. */
   paths: string[];
@@ -53,6 +53,7 @@ export async function survey(folder: string): Promise<Survey> {
   };
 }
 
+/** False for a warning. */
 export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
 
 /** One line in the form that editors link. Control characters from a file are escaped, so a terminal shows them as text. */

@@ -8,7 +8,7 @@ import type { TreeFile } from '../skills/discover.js';
 import { error, warning } from '../skills/entry.js';
 
 /** A folder on disk. Paths are relative to it, with forward slashes. */
-export interface Tree {
+interface Tree {
   /** The files that lie within a skill and may be published. */
   files: TreeFile[];
   /** The files, folders and links that must not be served or copied as they are. */

@@ -3,7 +3,7 @@ import { SKILL_FILE, type Diagnostic } from '../protocol/skills.js';
 import { isError, survey } from './survey.js';
 
 /** What `deeptab validate --json` prints. */
-export interface Validation {
+interface Validation {
   valid: boolean;
   skills: { path: string; valid: boolean }[];
   diagnostics: Diagnostic[];

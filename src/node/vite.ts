@@ -94,4 +94,5 @@ export function deeptab({ dir = 'skills' }: DeeptabPluginOptions = {}): Plugin {
   };
 }
 
+/** The same plugin, for `import deeptab from 'deeptab/vite'`. */
 export default deeptab;

@@ -1,5 +1,6 @@
 import { AgentError } from '../protocol/errors.js';
 
+/** An `invalid_options` error. `fault` is the whole message, so it must name the option and the remedy. */
 export function invalid(fault: string): AgentError {
   return new AgentError('invalid_options', fault);
 }

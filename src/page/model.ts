@@ -29,6 +29,7 @@ export interface ModelOptions {
   ) => PageModelReply | Promise<PageModelReply>;
 }
 
+/** Fills in the default id and makes `baseURL` absolute. Throws `invalid_options` for an unknown key or a bad limit. */
 export function toModel(model: ModelOptions): ModelConfig {
   const { provider = 'anthropic', baseURL, respond } = model;
   const { id = provider === 'anthropic' && !respond ? 'claude-sonnet-5-6' : 'default' } = model;

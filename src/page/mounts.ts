@@ -18,6 +18,9 @@ export interface Backend {
 /** Files that last as long as the agent, a folder on the user's disk, or the site's own backend. */
 export type Mount = 'memory' | FileSystemDirectoryHandle | Backend;
 
+/**
+ * The mount point, with no final slash, and what the worker mounts there. Throws `invalid_options` if either is bad.
+ */
 export function toMount(at: string, mount: Mount): [string, MountConfig] {
   const path = at.normalize().replace(/\/$/, '');
   if (!/^(\/(?!\.\.?(\/|$))[^/\\]+)+$/.test(path) || /^\/(tmp|skills)$/.test(path)) {

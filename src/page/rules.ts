@@ -13,6 +13,7 @@ export interface NetworkOptions {
   proxy?: string;
 }
 
+/** Resolves the URLs against the page, keeping wildcards. Throws `invalid_options` for a host with no scheme. */
 export function toNetwork({ allow = [], proxy }: NetworkOptions = {}): Config['network'] {
   if (!Array.isArray(allow) || !allow.every((entry) => /^(\*$|\/|https?:\/\/)/i.test(entry))) {
     throw invalid('network.allow must list origins or URLs with their scheme, such as "https://docs.example".');
@@ -33,6 +34,7 @@ export interface Hooks {
   afterTool?: Hook<ToolCall & { output: string; isError: boolean }, { output?: string }>;
 }
 
+/** Wraps the hooks so that only the fields that count reach the worker. An output that is not text becomes JSON. */
 export function toHooks(hooks: Hooks = {}): Config['hooks'] {
   onlyKeys(hooks, 'hooks', 'beforeTool afterTool');
   const { beforeTool, afterTool } = hooks;
@@ -52,6 +54,9 @@ export function toHooks(hooks: Hooks = {}): Config['hooks'] {
   };
 }
 
+/**
+ * A function's answer counts by its truth. Throws `invalid_options` for a rule of any other type than those allowed.
+ */
 export function toInterrupt(name: string, rule: InterruptRule): Config['interruptOn'][string] {
   if (typeof rule === 'function') return async (input) => !!(await rule(input));
   if (typeof rule === 'boolean' || rule === undefined) return rule;

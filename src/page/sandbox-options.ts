@@ -13,6 +13,7 @@ export interface SandboxOptions {
   wheels?: string[];
 }
 
+/** False if scripts are off. Otherwise every URL is absolute, and those of folders end in a slash. */
 export function toSandbox(options: boolean | SandboxOptions = true): Config['sandbox'] {
   if (options === false) return false;
   const { wheels = [], ...urls } = Object(options) as SandboxOptions;

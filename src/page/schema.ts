@@ -21,6 +21,7 @@ export interface StandardSchema<Output = unknown> {
   };
 }
 
+/** The shape of a tool's input or of an answer: JSON Schema, or a Standard Schema such as Zod's. */
 export type Schema = JsonSchema | StandardSchema;
 
 /** The type of the values that a schema accepts. */
@@ -59,7 +60,7 @@ type FromProperties<P, Required> = { -readonly [K in keyof P as K extends Requir
 };
 
 /** A schema of either kind, ready for use. */
-export interface Compiled {
+interface Compiled {
   json: JsonSchema;
   /** What a Standard Schema finds wrong. A JSON Schema is checked in the worker. */
   check?: (value: unknown) => Promise<string | undefined>;

@@ -2,6 +2,7 @@ import sources from 'asset:sources';
 import { AgentError, messageOf } from '../protocol/errors.js';
 import { trusted } from '../protocol/trusted.js';
 
+/** The built text of the worker or of one of its chunks, which is downloaded on first need. */
 export async function sourceOf(name: string): Promise<string> {
   return (await sources[name]!()).default;
 }
@@ -28,6 +29,7 @@ export async function startWorker(assets: string | undefined): Promise<Worker> {
   }
 }
 
+/** A `worker_blocked` error whose remedy fits the way that the worker was loaded. `detail` is what the browser said. */
 export function workerBlocked(assets: string | undefined, detail?: string): AgentError {
   const remedy = assets
     ? `Check that ${assets} is on this page's origin and holds a copy of deeptab's dist folder, and that the Content-Security-Policy allows worker-src 'self'.`

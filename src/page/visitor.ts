@@ -2,6 +2,7 @@ import { AgentError } from '../protocol/errors.js';
 import type { AgentKey, AgentPreferences } from './api.js';
 import type { Connection } from './connection.js';
 
+/** `agent.preferences`. Values are stored as JSON, so they come back as `JSON.parse` gives them. */
 export function preferencesHandle(connection: Connection): AgentPreferences {
   return {
     async get(key) {
@@ -15,6 +16,7 @@ export function preferencesHandle(connection: Connection): AgentPreferences {
   };
 }
 
+/** `agent.key`. A key that is not kept is also held by the connection, so that it outlasts a worker that dies. */
 export function keyHandle(connection: Connection): AgentKey {
   async function set(key: string | undefined, keep = false): Promise<void> {
     await connection.call((api) => api.key.set(key, keep));

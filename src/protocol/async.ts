@@ -8,10 +8,12 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   });
 }
 
+/** Resolves after at least `ms`. It cannot be cancelled: wrap it in `abortable` to stop waiting. */
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
+/** A promise, with the means to settle it from outside. Only the first call counts. */
 export interface Deferred<T> {
   promise: Promise<T>;
   resolve: (value: T) => void;

@@ -21,6 +21,7 @@ export interface PageModelReply {
   usage?: Partial<Usage>;
 }
 
+/** `ModelOptions` as the worker gets them: `id` is set, `baseURL` is absolute, and functions run on the page. */
 export interface ModelConfig {
   provider?: 'anthropic' | 'openai';
   id: string;
@@ -35,6 +36,7 @@ export interface ModelConfig {
   respond?: PageFunction<ModelRequest, PageModelReply>;
 }
 
+/** A tool as the worker sees it when its code runs on the page. */
 export interface SiteTool {
   spec: ToolSpec;
   readOnly: boolean;
@@ -59,6 +61,7 @@ export interface Permission {
   mode?: 'allow' | 'ask' | 'deny';
 }
 
+/** A `Subagent` as the worker gets it, with what it borrows by name set apart from what it brings. */
 export interface SubagentConfig {
   name: string;
   description: string;
@@ -90,6 +93,7 @@ export interface SiteBackend {
   remove?: PageFunction<string, void>;
 }
 
+/** What is behind a mount point. A folder's handle crosses to the worker; a site's backend stays on the page. */
 export type MountConfig =
   { type: 'memory' } | { type: 'folder'; handle: FileSystemDirectoryHandle } | { type: 'site'; backend: SiteBackend };
 

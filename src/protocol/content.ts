@@ -11,6 +11,7 @@ export interface ToolSpec {
   input_schema: JsonSchema;
 }
 
+/** Plain text in a turn or a result. In a request it is never blank. */
 export interface TextBlock {
   type: 'text';
   text: string;
@@ -22,12 +23,14 @@ export interface MediaBlock {
   source: { type: 'base64'; media_type: string; data: string };
 }
 
+/** The model's reasoning. It goes back unchanged, and only within the epoch that it was made in. */
 export interface ThinkingBlock {
   type: 'thinking';
   thinking: string;
   signature: string;
 }
 
+/** A tool call by the model. Once it is stored, no other call in the history has its `id`. */
 export interface CallBlock {
   type: 'tool_use';
   id: string;
@@ -38,6 +41,7 @@ export interface CallBlock {
 /** What a user or a tool can say to the model. */
 export type Content = (TextBlock | MediaBlock)[];
 
+/** The answer to the call `tool_use_id`, in the user turn after it. An error holds only text. */
 export interface ResultBlock {
   type: 'tool_result';
   tool_use_id: string;
@@ -63,6 +67,7 @@ export interface Usage {
   cacheWriteTokens: number;
 }
 
+/** All that a model is given for one reply, whatever the provider. Do not change it: it shares the thread's history. */
 export interface ModelRequest {
   system: string;
   tools: ToolSpec[];
@@ -71,6 +76,7 @@ export interface ModelRequest {
   maxTokens?: number;
 }
 
+/** One whole reply, in the terms of the Messages API whatever the provider. */
 export interface ModelReply {
   content: Block[];
   /** A stop reason of the Messages API. */
@@ -88,8 +94,10 @@ export interface Delta {
   delta: string;
 }
 
+/** Zero of each kind. The object is shared, so never add to it in place. */
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
 
+/** The sum of each kind, as a new object. */
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
     inputTokens: a.inputTokens + b.inputTokens,
@@ -99,10 +107,12 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** Input, output and cached tokens alike, as `limits.tokens` counts them. */
 export function totalTokens(usage: Usage): number {
   return usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 }
 
+/** Takes the text as it is. The caller sees to it that none is blank, which the service refuses. */
 export function textBlock(text: string): TextBlock {
   return { type: 'text', text };
 }

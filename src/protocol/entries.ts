@@ -43,6 +43,7 @@ export interface Effects {
   interpreter?: string;
 }
 
+/** How a run ended, as its log keeps it. A run with none is unfinished, and can be resumed. */
 export type Ending = { status: RunStatus; detail?: string; output?: unknown } | { status: 'failed'; error: Failure };
 
 /** For each topic, the fingerprint of each fact that the model has been told. */

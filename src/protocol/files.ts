@@ -20,6 +20,7 @@ export interface GrepMatch {
   text: string;
 }
 
+/** Narrows a search of the files. With none, it gives every match under `/workspace`. */
 export interface GrepOptions {
   /** The directory or file to search. Default: `/workspace`. */
   path?: string;

@@ -1,6 +1,7 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
+/** Every limit that a site can set, with the value that holds when it does not. */
 export const DEFAULT_LIMITS = {
   /** Model requests in a run. */
   steps: 200,

@@ -27,6 +27,7 @@ export interface Archive {
   bytecode?: Blob;
 }
 
+/** Asks a guest for the bytecode of these `entries`, which are paths of sources in the archive. */
 export interface Compilation {
   archive: Archive;
   entries: string[];

@@ -7,8 +7,10 @@ import type { Diagnostic, Skill, SkillInput, SkillInstall, SkillProgress } from 
 import type { Decision, Message, MessagePage, RunResult, ThreadInfo, ThreadState } from './thread.js';
 import type { ToolsApi } from './tools.js';
 
-/** The package's version, put in by the build. */
+/** Put in by the build. */
 declare const DEEPTAB_VERSION: string;
+
+/** The package's version. A worker refuses to start for a page that has another. */
 export const VERSION = DEEPTAB_VERSION;
 
 /** A value whose functions stayed on the page. Each slot says where one was, and its id. */
@@ -26,6 +28,7 @@ export interface Verdict {
   decision: Decision;
 }
 
+/** A message on its way to the worker. One whose `nonce` the thread has seen is not stored again. */
 export interface UserInput {
   nonce: string;
   text: string;
@@ -38,6 +41,7 @@ export interface RunInput {
   format?: { schema: JsonSchema; check?: PageFunction<unknown, string | undefined> };
 }
 
+/** The worker's side of `agent.threads` and of each `Thread`. It works whichever tab drives the thread. */
 export interface ThreadsApi {
   list(): Promise<ThreadInfo[]>;
   /**
@@ -75,6 +79,7 @@ export interface InstallCalls {
   onProgress: PageFunction<SkillProgress, void>;
 }
 
+/** The worker's side of `agent.skills`, which states what each call does. */
 export interface SkillsApi {
   list(): Promise<Skill[]>;
   add(input: SkillInput, calls: Packed<InstallCalls>): Promise<SkillInstall>;
@@ -105,6 +110,7 @@ export interface Services {
   backup: { export(): Promise<File>; import(zip: Blob): Promise<void> };
 }
 
+/** All that the page may call. The `Services` exist only once `start` has resolved. */
 export interface WorkerApi extends Services {
   /** `key` is the visitor's own, if an earlier worker of this agent was given one. */
   start(config: Packed<Config>, version: string, key?: string): Promise<void>;

@@ -9,6 +9,7 @@ export interface Invocation {
   stdin: Bytes;
 }
 
+/** A request by a script or a tool, as plain data with its whole body. The network policy has yet to judge it. */
 export interface HttpRequest {
   url: string;
   method?: string;
@@ -16,6 +17,7 @@ export interface HttpRequest {
   body?: Bytes;
 }
 
+/** A whole answer, of any status, as plain data. */
 export interface HttpResponse {
   /** Where the last redirect led. */
   url: string;

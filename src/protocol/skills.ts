@@ -56,6 +56,7 @@ export interface Diagnostic {
   message: string;
 }
 
+/** What an install came to: the skills that it added, and what it found wrong with those and with the rest. */
 export interface SkillInstall {
   added: Skill[];
   diagnostics: Diagnostic[];
@@ -94,6 +95,7 @@ export interface MemorySource {
 /** A skill's file name, in any letter case, and as Notepad saves it. */
 export const SKILL_FILE = /(?:^|\/)skill\.md(?:\.txt)?$/i;
 
+/** Matches the extension of a file that is unpacked in the search for skills, in any letter case. */
 export const ARCHIVE_FILE = /\.(?:zip|skill|tgz|tar|tar\.gz)$/i;
 
 /** What tools and operating systems leave in folders. It is neither skill nor resource. */

@@ -52,6 +52,7 @@ export interface Message {
   parts: Part[];
 }
 
+/** Why a run ended without failing: the model finished, it was stopped, it reached a limit, or the model declined. */
 export type RunStatus = 'done' | 'stopped' | 'limit' | 'refused';
 
 /** How a run ended. */

@@ -32,7 +32,7 @@ const TOOL_NAMES =
   'AskUserQuestion is ask_user, Skill is activate_skill. Save results in /workspace.';
 
 /** Fills the placeholders in one pass, so that the arguments stay text. `$1` is left alone: it may be a price. */
-export function fill(body: string, directory: string, args = ''): string {
+function fill(body: string, directory: string, args = ''): string {
   const words = Array.from(
     args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
     ([word, double, single]) => double ?? single ?? word,
@@ -64,6 +64,7 @@ function nearest(wanted: string, entries: Entry[]): string[] {
     .map(({ name }) => name);
 }
 
+/** Turns skills into the text that the model is given: by its call, by the user's `/name`, or pinned by the site. */
 export function openActivation(library: Library, contents: Contents) {
   const usable = (only?: Only) =>
     [...library.layered().all].filter(([folder, { meta }]) => library.isOn(folder) && (only?.(meta.name) ?? true));

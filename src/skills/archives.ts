@@ -11,7 +11,7 @@ import { leavesFolder, problem } from './entry.js';
 import { pooled } from './pool.js';
 
 /** Which limits bound an archive: those of one skill, or those of a drop. */
-export type Scope = 'skill' | 'drop';
+type Scope = 'skill' | 'drop';
 
 /** Collects an archive's content, and refuses the archive as soon as an entry is unsafe or past a limit. */
 function collector(label: string, limits: Limits, scope: Scope, onFile?: (count: number) => void) {

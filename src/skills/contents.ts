@@ -12,6 +12,7 @@ import { filesOf, held } from './offers.js';
 import { parseSkill } from './parse.js';
 import { pooled } from './pool.js';
 
+/** The one way to a skill's instructions and files, wherever they are kept. */
 export type Contents = ReturnType<typeof openContents>;
 
 /** How a download fails once its source has been published anew. */

@@ -13,6 +13,7 @@ export interface TreeFile {
   read(): Promise<Uint8Array>;
 }
 
+/** A skill that loaded from a tree. `departures` are where it strays from the specification all the same. */
 export interface FoundSkill<File extends TreeFile> {
   meta: SkillMeta;
   /** Of its SKILL.md in the tree. */
@@ -23,13 +24,13 @@ export interface FoundSkill<File extends TreeFile> {
   departures: Diagnostic[];
 }
 
-export interface Discovery<File extends TreeFile> {
+interface Discovery<File extends TreeFile> {
   skills: FoundSkill<File>[];
   /** About the tree, and the skills that did not load or are shadowed. Those of loaded skills are on the skills. */
   diagnostics: Diagnostic[];
 }
 
-export interface DiscoverOptions {
+interface DiscoverOptions {
   /** The name for a skill at the root of the tree that gives none. */
   fallbackName?: string;
   /** Counts the SKILL.md files that have been read. */

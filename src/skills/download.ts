@@ -10,6 +10,7 @@ export interface Site {
   limits: Limits;
 }
 
+/** The whole body of a request that succeeded. */
 export interface Download {
   /** After redirects. */
   url: string;
@@ -19,6 +20,7 @@ export interface Download {
 /** How long a server may send nothing. */
 const STALL_MS = 20_000;
 
+/** Whether the URL is on the page's origin. Throws unless it is absolute. */
 export const isOwn = (url: string, site: Site): boolean => new URL(url).origin === site.origin;
 
 /** Whether the site vouches for what `address` gave, which came from `url` after redirects. */

@@ -12,7 +12,7 @@ import { parseSkill } from './parse.js';
 import { record, refusePinned, removal, rootOf } from './user-layer.js';
 
 /** Changes to the user's volume, and what to tell whoever asked for them. */
-export interface Plan {
+interface Plan {
   changes: Change[];
   remarks: string[];
 }

@@ -37,6 +37,7 @@ export interface Listing {
   version?: string;
 }
 
+/** Where the agent finds the skills' files, a folder for each. */
 export const SKILLS = '/skills';
 
 /** In the user's volume: a JSON `Entry` for each skill, and marks on the ones that are turned off or removed. */
@@ -64,14 +65,17 @@ export function cacheOf({ url, digest = '' }: SkillAddress): string {
   return `/${encodeURIComponent(`${url} ${digest}`)}`;
 }
 
+/** Where one version of a remote skill is cached. Each source, name and version has a folder of its own. */
 export function cacheRoot(address: SkillAddress, name: string, version: string): string {
   return `${cacheOf(address)}/${folderOf(name)}@${fingerprint(version)}`;
 }
 
+/** A diagnostic for something that did not load. It is returned, not thrown. */
 export function error(code: string, path: string, message: string): Diagnostic {
   return { severity: 'error', code, path, message };
 }
 
+/** A diagnostic that does not fail the source or the install. */
 export function warning(code: string, path: string, message: string): Diagnostic {
   return { severity: 'warning', code, path, message };
 }
@@ -82,10 +86,12 @@ export function problem(code: string, path: string, message: string, kind: Error
   return Object.assign(new Error(`${path}: ${message}`), { name: 'AgentError', code: kind, diagnostic });
 }
 
+/** The diagnostic that an error carries, or else an `unreadable` one at `path` with its message. */
 export function diagnose(thrown: unknown, path: string): Diagnostic {
   return (thrown as { diagnostic?: Diagnostic }).diagnostic ?? error('unreadable', path, messageOf(thrown));
 }
 
+/** The warning for the skill at `path`, which lost its name to the one from `winner`. */
 export function shadowed(name: string, path: string, winner: string): Diagnostic {
   return warning('shadowed', path, `Duplicate skill name "${name}": this one is shadowed by the one from ${winner}.`);
 }

@@ -1,5 +1,6 @@
 import type { SkillMeta } from '../protocol/skills.js';
 
+/** Whether a parsed value is a mapping: not null, and not a list. */
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -7,6 +8,7 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const asText = (value: unknown): string =>
   value == null ? '' : (typeof value === 'string' ? value : JSON.stringify(value)).toWellFormed().trim();
 
+/** The fields as an object, each value passed through `asText`. The last of a name wins. */
 export const asTexts = (fields: [string, unknown][]): Record<string, string> =>
   Object.fromEntries(fields.map(([key, value]) => [key, asText(value)]));
 

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, parseDocument, type Document, type Pair, type ParsedNode } from 'yaml';
 
 /** Notes a fault at a line of the frontmatter, from 0. */
-export type Report = (code: string, line: number, message: string) => void;
+type Report = (code: string, line: number, message: string) => void;
 
 /** A top-level entry of the frontmatter. Every scalar is text, so `007` and `1.10` stay as written. */
 export interface Field {

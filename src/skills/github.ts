@@ -28,8 +28,10 @@ const MOST_FAILURES = 8;
 /** Whether a file failed for a reason that may pass. */
 export const isPassing = ({ code }: Diagnostic): boolean => ['unreachable', 'http_error', 'cors'].includes(code);
 
+/** True for github.com itself, and not for its raw or API hosts. Throws unless the URL is absolute. */
 export const isOnGitHub = (url: string): boolean => /^(?:www\.)?github\.com$/.test(new URL(url).host);
 
+/** Escapes each name for a URL, and keeps the slashes. */
 export const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
 
 /** One call to the API, which allows browsers 60 an hour. Gives undefined if there is no such tree. */

@@ -5,6 +5,7 @@ import { isOwn, isVouchedFor, type Download, type Site } from './download.js';
 import { cacheRoot, diagnose, leavesFolder, problem, type Entry, type Listing } from './entry.js';
 import { asText, isRecord, toMeta } from './fields.js';
 
+/** The `$schema` that a published index is given. An index that names another is refused. */
 export const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
 
 const QUICK_MS = 10_000;

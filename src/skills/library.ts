@@ -20,6 +20,7 @@ import { fetchIndex, indexURL } from './index-file.js';
 import type * as Search from './search.js';
 import type { openWork, Work } from './work.js';
 
+/** All that a library needs from outside: its sources, its storage, and loaders for its lazy parts. */
 export interface LibrarySetup extends Site {
   /** The site's sources. A later one wins. */
   sources: SkillInput[];
@@ -40,6 +41,7 @@ export interface LibrarySetup extends Site {
   };
 }
 
+/** One of the site's sources, and what is known of it so far. */
 export interface Source {
   input: SkillInput;
   listing?: Listing;
@@ -53,11 +55,13 @@ export interface Source {
 /** What came to light when a skill was fetched. */
 export type Learned = Partial<Pick<Entry, 'meta' | 'resources' | 'diagnostics'>>;
 
+/** Which skills an agent has now. What reads or changes their files loads with `work()`. */
 export type Library = ReturnType<typeof openLibrary>;
 
 /** How long a direct question about skills waits for a source that has never answered. */
 const PATIENCE_MS = 4000;
 
+/** The skill that teaches writing skills, without its text, which loads when it is activated. */
 export const BUILT_IN: Entry = {
   meta: toMeta({
     name: 'save-as-skill',

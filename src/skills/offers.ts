@@ -16,6 +16,7 @@ import { discover, tidy, type FoundSkill, type TreeFile } from './discover.js';
 import { diagnose, error, problem, warning, type Entry } from './entry.js';
 import type { LibrarySetup } from './library.js';
 
+/** A file's content. A Blob stays unread until its bytes are needed. */
 export type Data = Bytes | Blob;
 
 /** A skill that a source has, with those of its files that are at hand. */
@@ -31,7 +32,7 @@ export interface Haul {
   version?: string;
 }
 
-export interface HeldFile extends TreeFile {
+interface HeldFile extends TreeFile {
   data: Data;
 }
 

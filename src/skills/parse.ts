@@ -6,7 +6,7 @@ import { asTexts, isRecord, toMeta } from './fields.js';
 import { readFields, type Field } from './frontmatter.js';
 
 /** What a SKILL.md holds. It does not load if `meta` is missing, and then a diagnostic says why. */
-export interface ParsedSkill {
+interface ParsedSkill {
   meta?: SkillMeta;
   body: string;
   diagnostics: Diagnostic[];
@@ -14,7 +14,7 @@ export interface ParsedSkill {
   departures: Diagnostic[];
 }
 
-export interface ParseOptions {
+interface ParseOptions {
   /** For diagnostics. */
   path?: string;
   /** The name of the folder that holds the file, if it has one. */
@@ -28,6 +28,7 @@ const SPEC_FIELDS = ['name', 'description', 'license', 'compatibility', 'metadat
 const CLIENT_FIELDS = ['disable-model-invocation', 'user-invocable', 'argument-hint', 'context', 'agent'];
 const MAX_LENGTHS = { name: 64, description: 1024, compatibility: 500 } as const;
 
+/** The error for a SKILL.md over `limits.skillMdBytes`. The caller compares the size, so it need not read the file. */
 export function tooLarge(path: string, limits: Limits): Diagnostic {
   const message = `SKILL.md is over ${limits.skillMdBytes} bytes (limits.skillMdBytes). Move detail into other files.`;
   return error('limit_exceeded', path, message);

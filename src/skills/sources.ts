@@ -9,7 +9,7 @@ import type { Library, LibrarySetup } from './library.js';
 import { filesOf, fromFiles, newEntry, type Haul, type Offer, type OnProgress } from './offers.js';
 import { parseSkill } from './parse.js';
 
-export interface ReadOptions {
+interface ReadOptions {
   /** The version that is held already. */
   known?: string;
   onProgress?: OnProgress;

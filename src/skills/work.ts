@@ -25,6 +25,7 @@ const RESULTS = 10;
 /** The least time between two reports of progress. */
 const PROGRESS_MS = 50;
 
+/** The lazy half of a library. Installs and edits through it take turns, so open one for each library. */
 export function openWork(library: Library): Work {
   const contents = openContents(library);
   const queue = queues();

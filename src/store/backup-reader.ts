@@ -13,11 +13,13 @@ import { entryOf, isOwn, MANIFEST, type Manifest } from './backup.js';
 import { LARGE } from './blobs.js';
 import { FORMAT, type LogRecord } from './database.js';
 
+/** One log of a backup, a thread's or a subagent's, with its entries in order. */
 export interface BackedLog {
   record: LogRecord;
   entries: Entry[];
 }
 
+/** One file of a backup. `path` is within `volume`, and need not be where the agent sees it. */
 export interface BackedFile {
   volume: string;
   path: string;
@@ -26,6 +28,7 @@ export interface BackedFile {
   data: Bytes | Blob;
 }
 
+/** A backup that has been read, of which nothing is stored yet. */
 export interface Backup {
   logs: BackedLog[];
   files: BackedFile[];

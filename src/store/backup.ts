@@ -3,6 +3,7 @@ import type { Blobs } from './blobs.js';
 import { FORMAT, storageError, type Database, type LogRecord } from './database.js';
 import { readEntries } from './logs.js';
 
+/** The name, within a backup's zip, of the file that says what the rest are. */
 export const MANIFEST = 'deeptab.json';
 
 /** What `deeptab.json` holds. The entries of log number `n` are in `logs/<n>.json`. */

@@ -30,6 +30,7 @@ interface Schema extends DBSchema {
 }
 
 type Stores = StoreNames<Schema>[];
+/** An open IndexedDB transaction. It commits once it is idle, so await nothing but its own requests. */
 export type Transaction<Mode extends IDBTransactionMode = 'readwrite'> = IDBPTransaction<Schema, Stores, Mode>;
 
 /** More work for a write's transaction, which then spans every store. It may await only that transaction's requests. */
@@ -107,6 +108,7 @@ export class Database {
   }
 }
 
+/** What the browser threw, as an `AgentError` that names the remedy. One that is that already passes unchanged. */
 export function storageError(error: unknown): Error {
   switch ((error as Partial<Error> | undefined)?.name) {
     case 'AgentError':

@@ -15,6 +15,7 @@ export async function findSubagentLog(db: Database, thread: string, callId: stri
   return records.filter(({ id }) => callOf(id) === `/${callId}`).sort((a, b) => b.createdAt - a.createdAt)[0]?.id;
 }
 
+/** Changes the title alone, so the thread keeps its place in the list. Throws `not_found` if it is not stored. */
 export function renameLog(db: Database, log: string, title: string): Promise<void> {
   return db.write(['logs'], async (tx) => {
     const record = await tx.objectStore('logs').get(log);
@@ -23,6 +24,7 @@ export function renameLog(db: Database, log: string, title: string): Promise<voi
   });
 }
 
+/** A log's title and summary as of its last commit, without reading its entries. Undefined if it is not stored. */
 export function readRecord(db: Database, log: string): Promise<LogRecord | undefined> {
   return db.read(['logs'], (tx) => tx.objectStore('logs').get(log));
 }
@@ -67,6 +69,7 @@ export async function appendEntries(
   void Promise.allSettled([...writes, tx.objectStore('logs').put({ ...record, updatedAt: now, state })]);
 }
 
+/** Every stored thread, the latest changed first. The logs of subagents are left out. */
 export async function listThreads(db: Database): Promise<ThreadInfo[]> {
   const records = await db.read(['logs'], (tx) => tx.objectStore('logs').getAll());
   return records

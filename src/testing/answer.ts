@@ -17,6 +17,7 @@ export interface Answer {
   outputTokens: number;
 }
 
+/** A random id such as `msg_…`, from the prefix without its underscore. */
 export function newId(prefix: string): string {
   return `${prefix}_${randomBytes(12).toString('hex')}`;
 }
@@ -44,6 +45,10 @@ export function partsOf({ content, thinking, text, calls = [] }: ScriptedReply):
   ];
 }
 
+/**
+ * The blocks, stop reason and cost of a scripted reply. Thinking is signed by `chain`, and blank where the request or
+ * the model hides it.
+ */
 export function compose(reply: ScriptedReply, request: MessagesRequest, model: Model, chain: ThinkingChain): Answer {
   const parts = partsOf(reply);
   const hidden = (request.thinking?.display ?? (model.hidesThinking ? 'omitted' : 'summarized')) === 'omitted';

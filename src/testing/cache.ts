@@ -8,7 +8,7 @@ const LOOK_BACK = 20;
 const TTL_MS = { '5m': 300_000, '1h': 3_600_000 };
 
 /** A cache marker, with the index of its block among all the prompt's blocks. */
-export interface Marker {
+interface Marker {
   at: number;
   ttl: NonNullable<CacheControl['ttl']>;
   path: string;

@@ -11,6 +11,7 @@ export interface Frame {
   isDelta: boolean;
 }
 
+/** Sends the whole response and ends it. `headers` may replace the content type. */
 export function sendJson(response: ServerResponse, status: number, body: object, headers?: Record<string, string>) {
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }

@@ -79,6 +79,7 @@ export function closingText({ stop }: Answer, { usage, stop_details }: Envelope)
   return frame({ type: 'message_delta', delta, usage: totals }).text + frame({ type: 'message_stop' }).text;
 }
 
+/** An error in the shape of the Messages API, for a response or a stream. By default its type follows from `status`. */
 export function errorBody(status: number, message: string, type = errorTypeOf(status), details?: object) {
   return { type: 'error', error: { type, message, details } };
 }

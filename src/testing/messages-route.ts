@@ -21,6 +21,7 @@ export interface State {
 
 type Cut = Exclude<Fault, { type: 'status' | 'html' }>;
 
+/** Ends the response with `body`, to which it adds the id from the `request-id` header, as the service does. */
 export function sendError(response: ServerResponse, status: number, body: object, headers?: Record<string, string>) {
   sendJson(response, status, { ...body, request_id: response.getHeader('request-id') }, headers);
 }

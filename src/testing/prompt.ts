@@ -32,6 +32,7 @@ export function blocksOf(content: unknown): Block[] {
   return typeof content === 'string' && content ? [{ type: 'text', text: content }] : [];
 }
 
+/** True for redacted thinking too. */
 export function isThinking(block: Block): boolean {
   return block.type === 'thinking' || block.type === 'redacted_thinking';
 }
@@ -62,14 +63,17 @@ function canonical(block: Block): unknown[] {
   return fields;
 }
 
+/** Equal for blocks that count as the same prompt: the order of fields, cache markers and defaults do not matter. */
 export function keyOf(role: string, block: Block): string {
   return role + JSON.stringify(canonical(block));
 }
 
+/** Whether the client defines the tool with a schema, as against one of the service's own types. */
 export function isCustom(tool: Tool): boolean {
   return (tool.type ?? 'custom') === 'custom';
 }
 
+/** The request as the service reads it: messages of one role in a row are one turn, and each block knows its path. */
 export function readPrompt(request: MessagesRequest): Prompt {
   const place = (role: string, block: Block, path: string): Placed => ({ block, path, key: keyOf(role, block) });
   const turns: Turn[] = [];

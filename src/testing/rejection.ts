@@ -25,6 +25,7 @@ export class Rejection extends Error {
   }
 }
 
+/** Throws a `Rejection`. It can stand where an expression must. */
 export function reject(...args: ConstructorParameters<typeof Rejection>): never {
   throw new Rejection(...args);
 }

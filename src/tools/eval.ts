@@ -1,6 +1,7 @@
 import { defineTool, spec, STRING, type Tool } from '../agent/tool.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 
+/** `eval`. By default it asks first, unless a trusted skill allows it. The sandbox loads when it runs. */
 export function evalTool(sandbox: () => Promise<Sandbox>): Tool {
   return defineTool<{ code: string }>({
     spec: spec(

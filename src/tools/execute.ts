@@ -15,6 +15,7 @@ export function isAllowed(allowedTools: string[], command: string): boolean {
   });
 }
 
+/** `execute`. By default it asks first, unless a trusted skill allows the command. The sandbox loads when it runs. */
 export function executeTool(sandbox: () => Promise<Sandbox>): Tool {
   return defineTool<{ command: string }>({
     spec: spec(

@@ -3,6 +3,7 @@ import type { NetworkConfig } from '../protocol/sandbox.js';
 import { grantFor, reasonToAsk, webURL } from '../sandbox/origins.js';
 import type { readWebPage } from '../sandbox/web-page.js';
 
+/** `fetch_url`. It asks first where the network policy says to, and again if a redirect leads somewhere not cleared. */
 export function fetchUrl(network: NetworkConfig, load: () => Promise<{ readWebPage: typeof readWebPage }>): Tool {
   return defineTool<{ url: string }>({
     spec: spec('fetch_url', 'Get a web page as Markdown, or a text file, image or PDF.', { url: STRING }, 'url'),

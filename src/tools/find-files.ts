@@ -7,6 +7,7 @@ import { head } from '../protocol/text.js';
 /** How much of a matching line is shown. */
 const LINE = 500;
 
+/** Lists one level of a directory, by absolute paths. Those of directories end in a slash. */
 export const ls = defineTool<{ path?: string }>({
   spec: spec('ls', 'List a directory (default /workspace), with sizes.', { path: STRING }),
   kind: 'read',
@@ -19,6 +20,7 @@ export const ls = defineTool<{ path?: string }>({
   },
 });
 
+/** `glob`. It gives every matching path, and a hint at the syntax when there is none. */
 export const globFiles = defineTool<{ pattern: string; path?: string }>({
   spec: spec(
     'glob',
@@ -40,6 +42,7 @@ interface GrepInput {
   max_count?: number;
 }
 
+/** `grep`. It stops at 1,000 matches by default, unless it only counts, and says what it left out or could not read. */
 export function grepFiles(compile: CompileRegex): Tool {
   return defineTool<GrepInput>({
     spec: spec(

@@ -9,9 +9,9 @@ import type { Site } from '../skills/download.js';
 import { SKILLS } from '../skills/entry.js';
 import type { remoteText } from '../skills/remote-text.js';
 
-export const MEMORY_FILE = '/memories/AGENTS.md';
+const MEMORY_FILE = '/memories/AGENTS.md';
 
-export interface MemorySetup extends Site {
+interface MemorySetup extends Site {
   /** Besides `MEMORY_FILE`. */
   memory: MemorySource[];
   /** By path. Only the paths matter here. */

@@ -1,5 +1,6 @@
 import { defineTool, spec, STRING } from '../agent/tool.js';
 
+/** `search_tools`, over the tools that come and go. Their descriptions count as outside content. */
 export const searchTools = defineTool<{ query: string }>({
   spec: spec('search_tools', 'Find tools by keywords. Use only if told of more tools.', { query: STRING }, 'query'),
   kind: 'read',

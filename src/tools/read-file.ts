@@ -12,6 +12,9 @@ interface Input {
   limit?: number;
 }
 
+/**
+ * `read_file`. It pages text to fit its room, so nothing is offloaded, and refuses binary files but images and PDFs.
+ */
 export const readFile = defineTool<Input>({
   spec: spec(
     'read_file',

@@ -54,6 +54,7 @@ async function withTools<Some extends Activation>({ late }: Profile, activation:
   return tools ? { ...activation, text: `${activation.text}\n\n${tools}` } : activation;
 }
 
+/** `activate_skill` and `search_skills`, each held to the calling agent's skills. An active skill is not sent twice. */
 export function skillTools(library: Library): Tool[] {
   return [
     defineTool<{ name: string }>({

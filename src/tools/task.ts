@@ -38,6 +38,7 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
   });
 }
 
+/** `manage_task`, for the calling agent's own background subagents. It fails for one that is not at work. */
 export const manageTask = defineTool<{ task_id: string; action: 'check' | 'message' | 'cancel'; message?: string }>({
   spec: spec(
     'manage_task',

@@ -7,6 +7,7 @@ const TODO = {
   required: ['content', 'status'],
 };
 
+/** `write_todos`. The plan is stored with the result and touches nothing else, so the call counts as a read. */
 export const writeTodos = defineTool<{ todos: Todo[] }>({
   spec: spec(
     'write_todos',

@@ -7,6 +7,7 @@ import { replaceText } from './edit.js';
 
 const writes = ({ file_path }: { file_path: string }): Access[] => [{ operation: 'write', path: normalize(file_path) }];
 
+/** `write_file`. It replaces a file without having read it, and refuses a path that ends in a slash. */
 export const writeFile = defineTool<{ file_path: string; content: string }>({
   spec: spec(
     'write_file',
@@ -26,6 +27,7 @@ export const writeFile = defineTool<{ file_path: string; content: string }>({
     }),
 });
 
+/** `edit_file`. It needs leave to read as well as to write, and no other writer comes between the two. */
 export const editFile = defineTool<{
   file_path: string;
   old_string: string;
@@ -58,6 +60,9 @@ export const editFile = defineTool<{
     }),
 });
 
+/**
+ * `delete`. It takes a directory with all that is in it, but fails for `/workspace` and for a path with nothing there.
+ */
 export const deleteFile = defineTool<{ file_path: string }>({
   spec: spec('delete', 'Delete a file, or a directory with everything in it.', { file_path: STRING }, 'file_path'),
   kind: 'write',

@@ -25,6 +25,7 @@ const noTmp: Backend = {
     Promise.reject(new AgentError('invalid_path', '/tmp belongs to a thread. Use thread.files, or /workspace.')),
 };
 
+/** The files of one `name` and `user`, and word of changes to them. Nothing here checks permissions. */
 export interface Storage {
   /** A persistent tree of files of its own. */
   volume: (name: string) => Backend;
@@ -46,6 +47,7 @@ export interface Storage {
 
 type Watcher = (volume: string, paths: string[]) => unknown;
 
+/** Opens the site's mounts and links up with the other tabs. Unused blobs are swept later, in the background. */
 export async function openStorage(db: Database, { limits, mounts }: Config, load: Load): Promise<Storage> {
   const blobs = new Blobs(db);
   setTimeout(() => void blobs.sweep().catch(() => {}), SWEEP_AFTER_MS);

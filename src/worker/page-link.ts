@@ -8,6 +8,7 @@ import type { Bulletin, EventBatch, Packed, PageApi } from '../protocol/rpc.js';
 /** How long events are gathered before they are posted: about a frame. */
 const GATHER_MS = 16;
 
+/** Calls to the page. They may overtake the events that `publish` has queued. */
 export const page = wrap<PageApi>(self);
 
 const emitters = new Map<number, PageCall['emit']>();
@@ -48,7 +49,7 @@ function append(events: AgentEvent[], event: AgentEvent): void {
 }
 
 /** Posts the queued events now. */
-export function flush(): void {
+function flush(): void {
   clearTimeout(timer);
   timer = undefined;
   if (batches.length || changes.size) postMessage({ batches, changes: [...changes] } satisfies Bulletin);
@@ -82,6 +83,7 @@ async function invoke(id: number, input: unknown, { signal, emit }: PageCall = {
   }
 }
 
+/** Hands a page function's delta to whoever called it. One that comes after the call has ended is dropped. */
 export function emit(call: number, delta: Delta): void {
   emitters.get(call)?.(delta);
 }

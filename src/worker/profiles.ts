@@ -35,7 +35,7 @@ const NO_LATE_TOOLS: Briefing = {
   announce: () => 'The tools that the page had added are unavailable now.',
 };
 
-export interface Parts {
+interface Parts {
   config: Config;
   storage: Storage;
   load: Load;

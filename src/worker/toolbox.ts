@@ -13,6 +13,7 @@ export interface LazyToolbox {
   ready(): Promise<unknown> | undefined;
 }
 
+/** Starts loading at once if the site has servers or added tools, and otherwise at the first `set`. */
 export function lazyToolbox(config: Config, load: Load): LazyToolbox {
   async function set(tools: PageTools): Promise<void> {
     const { openToolbox } = await load('toolbox');

@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For tool calls, approvals, the plan and file cards. */
 export default css`
   .label {
     flex: none;

@@ -8,4 +8,5 @@ export { toolCall } from './calls.js';
 export { fileCard } from './file-card.js';
 export { plan } from './plan.js';
 
+/** The chat adopts these when this part has loaded. */
 export const styles = [formStyles, activityStyles];

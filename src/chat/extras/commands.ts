@@ -43,6 +43,7 @@ export function commands(view: View) {
   return { list, takes };
 }
 
+/** For the list of commands above the composer. The chat adopts them when this part has loaded. */
 export const styles = [
   css`
     #commands {

@@ -18,6 +18,7 @@ export function diff(before: string, after: string) {
   return html`<pre class="diff" part="diff" dir="ltr">${lines}</pre>`;
 }
 
+/** For added and removed lines. The chat adopts them when this part has loaded. */
 export const styles = [
   css`
     .diff {

@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For fields and forms. Each lazy part that draws one lists this in its `styles`. */
 export default css`
   form {
     display: grid;

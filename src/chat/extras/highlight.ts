@@ -41,6 +41,7 @@ export function highlight(code: string, language: string): unknown[] | undefined
   return spans;
 }
 
+/** Token colours, light and dark. The chat adopts them when this part has loaded. */
 export const styles = [
   css`
     .t-kwd,

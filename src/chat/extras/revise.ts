@@ -8,6 +8,7 @@ import { enterSubmits, nameOf, onSubmit, submitButton } from './forms.js';
 import formStyles from './forms.styles.js';
 import { wordsOf } from './words.js';
 
+/** The chat adopts these when this part has loaded. */
 export const styles = [formStyles];
 
 const forking = new WeakSet<Thread>();

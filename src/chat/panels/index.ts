@@ -17,6 +17,7 @@ import { skills } from './skills.js';
 import { pageView, type PageView } from './state.js';
 import { threads } from './threads.js';
 
+/** The chat adopts these when this part has loaded. */
 export const styles = [formStyles, panelStyles];
 
 const PAGES = { threads, files, skills, memory, settings };

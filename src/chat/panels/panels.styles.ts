@@ -1,5 +1,6 @@
 import { css } from 'lit';
 
+/** For the sheet that holds a panel, and the lists in it. */
 export default css`
   .sheet {
     position: absolute;

@@ -13,13 +13,14 @@ const FINISH: Record<string, string> = {
 };
 
 /** A reply in the terms of chat completions. */
-export interface Completion {
+interface Completion {
   reasoning: string;
   text: string;
   calls: { id?: string; type: 'function'; function: { name?: string; arguments: string } }[];
   finish: string;
 }
 
+/** A reply in the terms of Chat Completions. Its thinking is dropped for a dialect that has no field for it. */
 export function toCompletion(parts: Part[], stop: string | undefined, dialect: Dialect): Completion {
   const joined = (type: 'text' | 'thinking') => parts.map(({ block }) => block[type] ?? '').join('');
   const calls = parts
@@ -38,6 +39,7 @@ export function toCompletion(parts: Part[], stop: string | undefined, dialect: D
   };
 }
 
+/** Usage as Chat Completions reports it, where `prompt_tokens` includes the cached ones. */
 export function chatUsage(usage: Usage): object {
   const prompt_tokens = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
   return {

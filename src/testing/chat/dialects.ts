@@ -55,6 +55,7 @@ const DIALECTS: Record<NonNullable<SimulatorOptions['dialect']>, Dialect> = {
   },
 };
 
+/** The habits of the server that the options name, which is OpenAI's by default. */
 export function dialectOf({ dialect = 'openai' }: SimulatorOptions): Dialect {
   return DIALECTS[dialect];
 }

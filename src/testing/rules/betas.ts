@@ -22,4 +22,5 @@ const UNDECLARED = `
   files-api-2025-04-14 fine-grained-tool-streaming-2025-05-14 oauth-2025-04-20 prompt-caching-2024-07-31
   extended-cache-ttl-2025-04-11 pdfs-2024-09-25 token-efficient-tools-2025-02-19`;
 
+/** Every value of `anthropic-beta` that the simulator takes. Any other is rejected. */
 export const BETAS = new Set((DECLARED + UNDECLARED).trim().split(/\s+/));

@@ -11,6 +11,10 @@ export interface Protocol {
   betas: string[];
 }
 
+/**
+ * The version and betas that a request asks for. Throws a `Rejection` for a bad header. With no `apiKey`, any key
+ * passes.
+ */
 export function checkHeaders(headers: IncomingHttpHeaders, apiKey?: string): Protocol {
   if (headers.origin && headers['anthropic-dangerous-direct-browser-access'] !== 'true')
     reject("CORS requests must set 'anthropic-dangerous-direct-browser-access' header", 401);

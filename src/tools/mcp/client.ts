@@ -16,7 +16,7 @@ const MOST_PAGES = 1000;
 const PAGE = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 /** What a connection reports by itself. */
-export interface Listeners {
+interface Listeners {
   listChanged: () => void;
   /** The stream that brings changes has ended for good. */
   deaf: () => void;

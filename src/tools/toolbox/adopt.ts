@@ -14,6 +14,7 @@ export interface Late {
   declarable: boolean;
 }
 
+/** Says what is wrong with `value`. Undefined if nothing is, or if the schema cannot be used. */
 export type FindFault = (schema: JsonSchema, value: unknown) => Promise<string | undefined>;
 
 /** The shortest limit among the model services. */

@@ -10,7 +10,7 @@ import { adopt, adoptForeign, claimNames, plainName, type FindFault, type Late }
 import { View, type Fixed, type Source } from './view.js';
 
 /** The parts that load on first need. */
-export interface ToolboxParts {
+interface ToolboxParts {
   mcp(): Promise<typeof import('../mcp/server.js')>;
   search(): Promise<typeof import('../../skills/search.js')>;
   validator(): Promise<typeof import('../../agent/validate.js')>;
