@@ -35,7 +35,7 @@ interface Listener {
 /** The other tabs of one `name` and `user`: who drives which thread, and what they say to one another. */
 export class Tabs {
   /** Whether another tab has been heard from. Until then nothing is sent. */
-  shared = false;
+  #shared = false;
   readonly #id = randomId();
   readonly #name: string;
   readonly #channel: BroadcastChannel;
@@ -54,7 +54,7 @@ export class Tabs {
 
   say(word: Word): void {
     if (word.type === 'released') this.#heard.set(word.thread, word);
-    if (this.shared) this.#channel.postMessage(word);
+    if (this.#shared) this.#channel.postMessage(word);
   }
 
   /**
@@ -115,7 +115,7 @@ export class Tabs {
   }
 
   #hear(word: Word, listener: Listener): void {
-    this.shared = true;
+    this.#shared = true;
     if (word.type === 'hello') {
       this.say({ type: 'here' });
       listener.greeted();

@@ -100,6 +100,7 @@ export async function perform(
   };
 }
 
+/** The error that ends a job past `limits.outputBytes`, in words for the model. */
 export function tooMuchOutput(limit: number): Error {
   return new Error(`Killed for more than ${limit} bytes of output (limits.outputBytes). Write it to a file instead.`);
 }

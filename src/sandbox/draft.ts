@@ -1,9 +1,9 @@
 import type { ToolContext } from '../agent/tool.js';
 import { childrenOf, directory, type Change } from '../fs/backend.js';
-import { ancestors, isWithin, prefixOf } from '../fs/path.js';
+import { ancestors, isWithin, parentOf, prefixOf } from '../fs/path.js';
 import type { Bytes, FileInfo } from '../protocol/files.js';
 import { cachedReader } from './reader.js';
-import { concat, fileError, parentOf, type Edit } from './view.js';
+import { concat, fileError, type Edit } from './view.js';
 
 /** From this size, content goes to guests as a Blob, which is not copied for each. */
 const SHARED_BYTES = 256 * 1024;

@@ -76,6 +76,7 @@ export class Frame {
   }
 }
 
+/** A `worker_blocked` error whose remedy fits the way that the frame was loaded. `detail` is what the browser said. */
 export function sandboxBlocked(assets: string | undefined, detail?: string): AgentError {
   const remedy = assets
     ? `serve ${assets}assets/sandbox.html, which has a policy of its own, with no Content-Security-Policy header, and allow it in frame-src`

@@ -14,6 +14,7 @@ export interface Exchange {
   take(job: Job, edits: Edit[]): Promise<boolean>;
 }
 
+/** What starting a guest needs of the page: the frame, and the code to run in it. */
 export interface GuestPage extends FramePage {
   /** The source text of a chunk. */
   chunk(name: string): Promise<string>;

@@ -14,6 +14,7 @@ interface Message {
   broken?: string;
 }
 
+/** One end of a port. Values are cloned, and an error crosses as its message and code alone. */
 export interface Link {
   call<Result>(name: string, input?: unknown): Promise<Result>;
   /** A call that needs no answer. */

@@ -1,10 +1,10 @@
 import { readMany, type Backend } from '../fs/backend.js';
-import { basename, isWithin, prefixOf } from '../fs/path.js';
+import { basename, isWithin, parentOf, prefixOf } from '../fs/path.js';
 import type { Policy } from '../fs/permissions.js';
 import { queues } from '../protocol/async.js';
 import type { Bytes, FileInfo } from '../protocol/files.js';
 import { isUnfetched } from './reader.js';
-import { parentOf, type Stored, type View } from './view.js';
+import { type Stored, type View } from './view.js';
 
 const MB = 1024 * 1024;
 /** Smaller files are copied into packs. Larger ones stay where they are, if their backend can open them. */

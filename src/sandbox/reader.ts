@@ -1,7 +1,6 @@
 import { readMany, type Backend } from '../fs/backend.js';
-import { isWithin } from '../fs/path.js';
+import { isWithin, parentOf } from '../fs/path.js';
 import type { Bytes, FileInfo } from '../protocol/files.js';
-import { parentOf } from './view.js';
 
 /** After this many reads in one directory, the files that follow are read with the next, in one batch. */
 const READS_BEFORE_BATCH = 3;

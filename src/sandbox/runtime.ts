@@ -7,8 +7,7 @@
  * - `guest-<name>.ts` runs in the sandbox and exports `program` (see `guest/program.ts`). It is a single ES module, which
  *   can `import()` blob URLs and use `eval` and WebAssembly.
  *
- * A tool of its own, such as `eval`, is listed in
- * `worker/sandbox.ts` and gets a job from `Sandbox.perform`.
+ * A tool of its own, such as `eval`, is listed in `worker/sandbox.ts`, and gets its job through a method of `Sandbox`.
  */
 import type { ToolContext } from '../agent/tool.js';
 import type { Backend } from '../fs/backend.js';
@@ -16,6 +15,7 @@ import type { Config } from '../protocol/config.js';
 import type { Bytes } from '../protocol/files.js';
 import type { HttpRequest, HttpResponse, Invocation } from '../protocol/sandbox.js';
 
+/** The trusted half of a language, which starts guests to do its work. One serves every thread of the worker. */
 export interface Runtime {
   /**
    * Runs one of its commands, named by `argv[0]`, and resolves with the exit code. If it rejects, the shell prints the
@@ -40,7 +40,7 @@ export interface Host {
 /** What a program may ask of its runtime with `system.request(name, input)`. The input is untrusted. */
 export type Requests = Record<string, (input: unknown) => unknown>;
 
-export interface RunOptions {
+interface RunOptions {
   requests?: Requests;
   /** Leaves the guest alive after the run, for another `run`. It is killed all the same if the job ends early. */
   keep?: boolean;

@@ -7,4 +7,5 @@ export const RUNTIMES = {
   node: { commands: ['node', 'tsx', 'ts-node', 'npx', 'npm'], scripts: /\.[cm]?[jt]s\b/ },
 };
 
+/** A language that the shell hands commands to. */
 export type RuntimeName = keyof typeof RUNTIMES;

@@ -21,6 +21,7 @@ const FRESH_SHELL: ShellState = {
 /** The state goes in the log each time that it changes, so a larger environment does not outlast its command. */
 const STATE_CHARS = 200_000;
 
+/** All that the sandbox needs of the worker. A call brings its own files and approvals, in its `ToolContext`. */
 export interface SandboxSetup {
   config: Config;
   page: GuestPage;
@@ -31,8 +32,10 @@ export interface SandboxSetup {
   load: (name: 'python') => Promise<{ open(host: Host): Runtime }>;
 }
 
+/** What is behind `execute` and `eval`, for all threads of one worker. */
 export type Sandbox = ReturnType<typeof openSandbox>;
 
+/** Starts nothing: the frame and each runtime load when a call, or `warm`, first needs them. */
 export function openSandbox({ config, page, cache, watch, load }: SandboxSetup) {
   const mounts = Object.keys(config.mounts);
   const drafts = new WeakMap<ToolContext, Draft>();
@@ -73,8 +76,6 @@ export function openSandbox({ config, page, cache, watch, load }: SandboxSetup) 
   }
 
   return {
-    runtime,
-
     evaluate: openInterpreters(host, call),
 
     execute: (command: string, context: ToolContext) =>

@@ -1,5 +1,5 @@
 import { encode } from '../fs/bytes.js';
-import { normalize } from '../fs/path.js';
+import { normalize, parentOf } from '../fs/path.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Bytes } from '../protocol/files.js';
 import type { Invocation } from '../protocol/sandbox.js';
@@ -8,7 +8,7 @@ import type { Draft } from './draft.js';
 import type { Guest, Host, Job, Requests, Runtime } from './runtime.js';
 import { RUNTIMES, type RuntimeName } from './runtimes.js';
 import type { ShellEnd, ShellRequests } from './shell-requests.js';
-import { concat, fileError, parentOf } from './view.js';
+import { concat, fileError } from './view.js';
 
 const IDLE_SHELLS = 2;
 /** The most that a program may write to a pipe or a file. The shell holds all of it as one string. */

@@ -42,8 +42,7 @@ export function fileError(code: keyof typeof MESSAGES, path: string, detail?: st
   );
 }
 
-export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';
-
+/** Copies the parts into a new buffer, even if there is only one. */
 export function concat(parts: Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((size, { length }) => size + length, 0));
   parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);

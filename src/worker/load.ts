@@ -4,7 +4,7 @@ import { page } from './page-link.js';
 /** What each lazy chunk exports. Its file in `chunks/` adds it here. Those of guests are never loaded in this worker. */
 export interface Chunks {}
 
-/** Gives a chunk's exports, loading it once. A failure rejects with `worker_blocked`, and the next call tries again. */
+/** Gives a chunk's exports, loading it once. A failure rejects with `worker_blocked`, and is not kept here. */
 export type Load = <Name extends keyof Chunks>(name: Name) => Promise<Chunks[Name]>;
 
 /** Loads chunks from the site's own copy of `dist/` if it has one. Otherwise the page fetches their text. */

@@ -1,8 +1,8 @@
 /** jq itself, compiled to WebAssembly. The shell loads it on first need. */
 import * as jqWasm from 'jq-wasm/inline';
+import { parentOf } from '../../fs/path.js';
 import type { Bytes } from '../../protocol/files.js';
 import type { Invocation } from '../../protocol/sandbox.js';
-import { parentOf } from '../view.js';
 
 interface Files {
   mkdirTree(path: string): void;

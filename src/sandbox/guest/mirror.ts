@@ -1,6 +1,6 @@
-import { basename, isWithin, prefixOf } from '../../fs/path.js';
+import { basename, isWithin, parentOf, prefixOf } from '../../fs/path.js';
 import type { Bytes } from '../../protocol/files.js';
-import { fileError, parentOf, type Edit, type Listing, type View } from '../view.js';
+import { fileError, type Edit, type Listing, type View } from '../view.js';
 import type { Mirror, Stats } from './program.js';
 
 /** A read from a Blob is a trip to another process, so small ones fetch this much and keep it. */

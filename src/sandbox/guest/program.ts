@@ -1,6 +1,7 @@
 import type { Bytes } from '../../protocol/files.js';
 import type { HttpRequest, HttpResponse, Invocation } from '../../protocol/sandbox.js';
 
+/** All that is known of a path: there are no modes, owners or links. `modified` is in milliseconds since 1970. */
 export interface Stats {
   type: 'file' | 'directory';
   size: number;

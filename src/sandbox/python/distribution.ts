@@ -80,4 +80,5 @@ export function openDistribution({ config: { sandbox, assets } }: Host, store: H
   };
 }
 
+/** Pyodide's own files and packages, from the cache or else the network. */
 export type Distribution = ReturnType<typeof openDistribution>;

@@ -8,6 +8,7 @@ const PATIENCE_MS = 60_000;
 /** A file is not where it was said to be, or that place is out of reach. Another place may have it. */
 export class Unavailable extends Error {}
 
+/** The SHA-256 in lower-case hexadecimal. It needs no `crypto.subtle`, so it works on plain http. */
 export const hashOf = (bytes: Bytes) => bytesToHex(sha256(bytes));
 
 /** Gets a file from where the site's options, or their defaults, point. No script chooses the URL, so nobody is asked. */
@@ -55,6 +56,7 @@ export function hashStore(cache: Backend) {
   };
 }
 
+/** Cached files, each named by its SHA-256. */
 export type HashStore = ReturnType<typeof hashStore>;
 
 /** Remembers a result, but not a failure. */

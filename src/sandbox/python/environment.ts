@@ -77,4 +77,5 @@ export function openEnvironments({ cache }: Host, library: Library) {
   return { installed, update, supplier };
 }
 
+/** What each thread has installed, as against the `Library` that holds the files. */
 export type Environments = ReturnType<typeof openEnvironments>;

@@ -83,4 +83,5 @@ export function openLibrary({ config }: Host, store: HashStore, distribution: Di
   return { obtain, bytesOf, site, pyodide: distribution.packages, defaultIndex };
 }
 
+/** The cache of wheels, which all threads share. */
 export type Library = ReturnType<typeof openLibrary>;

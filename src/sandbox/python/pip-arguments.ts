@@ -26,17 +26,19 @@ const IGNORED =
   /^--(cache-dir|color|format|no-binary|only-binary|progress-bar|python|retries|root-user-action|timeout|trusted-host|upgrade-strategy)$/;
 
 /** What the options of pip or uv, and the requirements files that they name, ask for. */
-export interface Order extends Required<Omit<Search, 'installed'>> {
+interface Order extends Required<Omit<Search, 'installed'>> {
   requirements: Requirement[];
   quiet: boolean;
   flags: Set<string>;
 }
 
+/** An order for nothing yet, on the index that pip's or uv's environment variables name, if they do. */
 export function newOrder({ env }: Invocation): Order {
   const indexes = [env.PIP_INDEX_URL ?? env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL];
   return { requirements: [], links: [], indexes, upgrade: false, alone: false, quiet: false, flags: new Set() };
 }
 
+/** Adds a line of requirements, with its hashes, unless its marker rules it out here. Throws if it is malformed. */
 export function want(order: Order, text: string, cwd: string): void {
   const [plain = '', ...given] = text.split(/\s+--hash[= ]sha256:/);
   if (!applies({ marker: plain.split(';')[1] })) return;
@@ -44,6 +46,7 @@ export function want(order: Order, text: string, cwd: string): void {
   order.requirements.push({ ...parseRequirement(plain, cwd), hashes });
 }
 
+/** A file of the job as text, in UTF-8 or UTF-16. Undefined if there is none. */
 export async function readText(path: string, job: Job): Promise<string | undefined> {
   const data = await job.files.read(path);
   // PowerShell saves `pip freeze > requirements.txt` as UTF-16.
@@ -88,6 +91,7 @@ export async function takeOption(order: Order, words: string[], cwd: string, job
 
 const placeOf = (place: string, cwd: string) => (/^https?:/i.test(place) ? place : normalize(place, cwd));
 
+/** Where an order may look for packages. `--no-index` and `--offline` leave it no index. */
 export function searchOf(order: Order): Omit<Search, 'installed'> {
   return { ...order, indexes: order.flags.has('--no-index') || order.flags.has('--offline') ? [] : order.indexes };
 }

@@ -7,6 +7,7 @@ import { newOrder, searchOf, takeOption, want } from './pip-arguments.js';
 import { PYTHON_VERSION } from './release.js';
 import { needsOf, resolve } from './resolve.js';
 
+/** What `pip` and `uv` work on: where packages come from, and where installs are noted. */
 export interface Installer {
   library: Library;
   environments: Environments;

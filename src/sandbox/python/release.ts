@@ -1,6 +1,8 @@
 /** The one release of Pyodide that deeptab runs. A test holds all this to the `pyodide` package. */
 export const PYODIDE_VERSION = '314.0.8';
+/** The Python within that release of Pyodide. */
 export const PYTHON_VERSION = '3.14.2';
+/** Where Pyodide comes from unless the site hosts it. It ends in a slash. */
 export const PYODIDE_CDN = `https://cdn.jsdelivr.net/pyodide/v${PYODIDE_VERSION}/full/`;
 
 /** The platform tags of the compiled wheels that it can load. */
@@ -13,6 +15,7 @@ export const CORE = {
   'pyodide.asm.wasm': 'e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329',
   'python_stdlib.zip': '2bd3394a145bfbbe5bbc9d9d6ab9136abbb986c6fef6c142b3a2962227aa5c28',
 };
+/** The size of those files together, against which a download's progress is told. */
 export const CORE_BYTES = 13_411_459;
 
 /** The list of the packages in its distribution. */

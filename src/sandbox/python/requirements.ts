@@ -29,6 +29,7 @@ const ENVIRONMENT: Record<string, string> = {
   sys_platform: 'emscripten',
 };
 
+/** By PEP 440, pre-releases included. An empty specifier allows any version, even one that is not valid. */
 export function allows(specifier: string, version: string): boolean {
   return !specifier || (!!valid(version) && satisfies(version, specifier, { prereleases: true }));
 }
@@ -43,6 +44,9 @@ function directWheel(address: string, cwd: string): Candidate {
   throw new Error(`${address} is not a wheel. Nothing can be built from source in the browser.`);
 }
 
+/**
+ * Reads a requirement, or a wheel's URL or path from `cwd`. The marker is kept, not tested. Throws if it is malformed.
+ */
 export function parseRequirement(text: string, cwd = '/'): Requirement {
   const cut = text.indexOf(';');
   const head = (cut < 0 ? text : text.slice(0, cut)).trim();

@@ -34,6 +34,7 @@ export interface Package extends Candidate {
   extras: string[];
 }
 
+/** A package's name as PEP 503 compares it. */
 export const canonical = (name: string) => name.toLowerCase().replaceAll(/[-_.]+/g, '-');
 
 function runsHere(pythons: string, abi: string, platforms: string): boolean {
@@ -62,6 +63,7 @@ export function wheelAt(address: string, source: Candidate['source']): Candidate
   return { name: canonical(name), version, url, sha256, source, foreign: !runsHere(pythons!, abi!, platforms!) };
 }
 
+/** The SHA-256 in lower case. Throws, naming `of`, unless it is 64 hexadecimal digits. */
 export function checkedHash(hash: string, of: string): string {
   if (/^[\da-f]{64}$/i.test(hash)) return hash.toLowerCase();
   throw new Error(`The sha256 given for ${of} is not 64 hexadecimal digits.`);
@@ -87,6 +89,7 @@ function readWheel(data: Bytes, url: string, pattern: RegExp): { names: string[]
   throw new Error(`${url} is damaged, or is not a wheel.`);
 }
 
+/** The top-level modules of a wheel, and its `Requires-Dist` lines as written. None of its code is run. */
 export function describeWheel(data: Bytes, url: string): Pick<Package, 'modules' | 'requires'> {
   const { names, text } = readWheel(data, url, /^[^/]+\.dist-info\/METADATA$/);
   const tops = names.map((name) => /^(?:[^/]+\.data\/(?:pure|plat)lib\/)?(\w+)(?:\/|\.py$|[^/]*\.so$)/.exec(name)?.[1]);

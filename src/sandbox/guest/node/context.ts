@@ -15,4 +15,5 @@ export interface Context {
   refuse: (what: string, why: string) => Error;
 }
 
+/** A function that a script passed in, of which nothing is known. */
 export type Callback = (...args: unknown[]) => unknown;

@@ -5,6 +5,7 @@ export function coded(code: string, message: string, Kind: ErrorConstructor = Er
   return Object.assign(new Kind(message), { code });
 }
 
+/** Node's `ERR_INVALID_ARG_TYPE`. `expected` follows the words "must be". */
 export function wrongType(name: string, expected: string, value: unknown): Error {
   const received =
     value == null
@@ -15,6 +16,7 @@ export function wrongType(name: string, expected: string, value: unknown): Error
   return coded('ERR_INVALID_ARG_TYPE', `The "${name}" argument must be ${expected}. Received ${received}`, TypeError);
 }
 
+/** Node's `AbortError`, with the signal's reason as its cause. */
 export function abortError(signal: AbortSignal): Error {
   const error = new Error('The operation was aborted', { cause: signal.reason });
   return Object.assign(error, { name: 'AbortError', code: 'ABORT_ERR' });

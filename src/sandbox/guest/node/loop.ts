@@ -1,5 +1,6 @@
 type Task = () => void;
 
+/** A task that waits for its time. Only one that is `held` keeps the script running. */
 export interface Timer {
   due: number;
   held: boolean;

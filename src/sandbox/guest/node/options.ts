@@ -44,6 +44,7 @@ function withoutNpx(argv: string[]): string[] {
   );
 }
 
+/** Reads a command line, with the command's name first. Throws a `UsageError` for `npm` and for an unknown option. */
 export function parseOptions(argv: string[]): Options {
   if (argv[0] === 'npm') {
     const advice = 'Run scripts with `node FILE`, and tell the user if the task needs a package.';

@@ -10,6 +10,7 @@ import { fsError } from './fs/disk.js';
 
 /** The release whose module rules are followed: it strips types, detects ESM and can `require` it. */
 export const VERSION = '22.18.0';
+/** The path that scripts are told Node has. */
 export const EXECUTABLE = '/usr/bin/node';
 const CHUNK = 65536;
 
@@ -20,6 +21,7 @@ Object.setPrototypeOf(shared, EventEmitter.prototype);
 // The libraries read `global` and `process.env` as they load.
 Object.assign(globalThis, { global: globalThis, process: Object.assign(shared, { env: {} }) });
 
+/** The one `process` of this guest, which the bundled libraries share with the script. */
 export const process = shared as unknown as NodeJS.Process;
 
 function output(context: Context, fd: 1 | 2) {

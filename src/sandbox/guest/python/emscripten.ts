@@ -2,6 +2,7 @@
 import type { PyodideAPI } from 'pyodide';
 import type { Bytes } from '../../../protocol/files.js';
 
+/** A file or directory in Emscripten's file system, whose behaviour is in its two tables of operations. */
 export interface FsNode {
   id: number;
   name: string;
@@ -17,11 +18,13 @@ export interface FsNode {
   usedBytes: number;
 }
 
+/** An open file. Any number may share one node. */
 export interface Stream {
   node: FsNode;
   isRead: boolean;
 }
 
+/** What `setattr` is asked to change. A field that is absent stays as it is. */
 export interface Attributes {
   mode?: number;
   size?: number;
@@ -29,8 +32,10 @@ export interface Attributes {
   mtime?: number;
 }
 
+/** Moves up to `length` bytes between `heap` at `offset` and the file at `position`. Returns how many it moved. */
 export type Transfer = (stream: Stream, heap: Int8Array, offset: number, length: number, position: number) => number;
 
+/** The parts of Pyodide's module that are used here. They are not its public API, so check them on an upgrade. */
 export interface Emscripten {
   ERRNO_CODES: Record<string, number>;
   FS: {
@@ -61,4 +66,5 @@ export interface Emscripten {
   _fflush(stream: 0): number;
 }
 
+/** The Emscripten module beneath Pyodide, from a private field. */
 export const internals = (pyodide: PyodideAPI) => (pyodide as unknown as { _module: Emscripten })._module;

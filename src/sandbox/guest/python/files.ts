@@ -9,7 +9,7 @@ const OWN = ['dev', 'lib', 'proc', 'usr'];
 
 const MOST_TOLD = 3;
 
-export interface MountedFiles {
+interface MountedFiles {
   /** Hands what the script has written to the mirror. */
   flush(): void;
   /** Forgets what another program may have changed in the mirror. */

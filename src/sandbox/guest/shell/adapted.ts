@@ -244,6 +244,7 @@ const wget = command('wget', async (args, { exec, cwd }) => {
   return exec!('curl', { cwd, args: ['-fsSL', ...headers, ...(target === '-' ? [] : ['-o', target]), url!] });
 });
 
+/** Commands that wrap or replace just-bash's own, where those differ from what scripts expect. */
 export const ADAPTED = [
   placing('cp', ['r', 'n', 'v']),
   placing('mv', ['n', 'v']),

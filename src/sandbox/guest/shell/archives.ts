@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync, unzipSync, zipSync, type Zippable } from 'fflate';
 import { packTar, unpackTar } from 'modern-tar';
-import { basename } from '../../../fs/path.js';
+import { basename, parentOf } from '../../../fs/path.js';
 import type { Bytes } from '../../../protocol/files.js';
-import { concat, parentOf } from '../../view.js';
+import { concat } from '../../view.js';
 import { result } from './bytes.js';
 import { command, lines, matcher, parseOptions, type Context } from './command.js';
 
@@ -197,4 +197,5 @@ const tar = command(
   2,
 );
 
+/** `zip`, `unzip` and `tar`, for the shell to register. */
 export const ARCHIVERS = [zip, unzip, tar];

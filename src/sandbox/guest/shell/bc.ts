@@ -95,6 +95,7 @@ function evaluate(source: string, variables: Map<string, Decimal>): Decimal {
   return value;
 }
 
+/** Decimal arithmetic of any precision: expressions and assignments only, in base ten. */
 export const bc = command('bc', async (args, { read }) => {
   const { operands, has } = parseOptions(args, 'l mathlib', 'q quiet');
   const variables = new Map<string, Decimal>([['scale', [has('l') ? 20n : 0n, 0]]]);

@@ -14,6 +14,7 @@ const ESCAPE = 0xdc00;
 const PIECE = 8192;
 const NOT_ASCII = /[^\0-\x7f]/; // oxlint-disable-line no-control-regex
 
+/** One character for each byte, whatever the bytes mean. `fromLatin1` undoes it. */
 export function toLatin1(bytes: Uint8Array): string {
   const pieces: string[] = [];
   for (let at = 0; at < bytes.length; at += PIECE) {
@@ -22,12 +23,16 @@ export function toLatin1(bytes: Uint8Array): string {
   return pieces.join('');
 }
 
+/** One byte for each character, of which only the low eight bits count. */
 export function fromLatin1(text: string): Bytes {
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   return bytes;
 }
 
+/**
+ * Decodes UTF-8. If it is not that, each byte past ASCII becomes a lone surrogate, so that `fromText` loses nothing.
+ */
 export function toText(bytes: Uint8Array): string {
   try {
     return decoder.decode(bytes);
@@ -42,6 +47,7 @@ export function toScript(bytes: Uint8Array): string {
   return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');
 }
 
+/** Encodes as UTF-8, and gives back the bytes that `toText` had to escape. */
 export function fromText(text: string): Bytes {
   if (text.isWellFormed()) return encoder.encode(text);
   const runs = text.split(/([\udc80-\udcff][\0-\x7f\udc80-\udcff]*)/u); // oxlint-disable-line no-control-regex
@@ -50,6 +56,7 @@ export function fromText(text: string): Bytes {
 
 const isBytes = ({ stdoutKind, stdoutEncoding }: ExecResult) => (stdoutKind ?? stdoutEncoding ?? 'text') !== 'text';
 
+/** The bytes that a command printed, whether just-bash holds them as text or as Latin-1. */
 export const stdoutOf = (result: ExecResult): Bytes => (isBytes(result) ? fromLatin1 : fromText)(result.stdout);
 
 /** What a command answers. */

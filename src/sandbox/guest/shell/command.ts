@@ -70,6 +70,7 @@ export function parseOptions(args: string[], ...known: string[]) {
   };
 }
 
+/** Ends each item with a newline, the last too. No items give no text. */
 export const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
 
 /** The lines of a file, without their ends. */

@@ -58,6 +58,7 @@ function unified(a: string[], b: string[], edits: Edit[], around: number): strin
   return hunks.map(print).join('');
 }
 
+/** Compares two files or directories, in the normal or the unified format. It exits with 1 if they differ. */
 export const diff = command(
   'diff',
   async (args, { fs, at, read }) => {

@@ -1,9 +1,9 @@
 import { Buffer } from 'buffer/index.js';
 import type { BufferEncoding, FileContent, FsStat, IFileSystem } from 'just-bash/browser';
-import { basename, isWithin, prefixOf } from '../../../fs/path.js';
+import { basename, isWithin, parentOf, prefixOf } from '../../../fs/path.js';
 import type { Bytes, FileInfo } from '../../../protocol/files.js';
 import type { ShellRequests } from '../../shell-requests.js';
-import { fileError, parentOf } from '../../view.js';
+import { fileError } from '../../view.js';
 import { fromLatin1, fromText, toLatin1, toText } from './bytes.js';
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
@@ -23,6 +23,7 @@ function toBytes(content: FileContent, options: Encoding): Bytes {
   return encoding.startsWith('utf') ? fromText(content) : new Uint8Array(Buffer.from(content, encoding));
 }
 
+/** An absolute path with no `.` or `..`. Unlike `normalize` it never throws: `..` stops at the root, as in a shell. */
 export function resolvePath(base: string, path: string): string {
   const names: string[] = [];
   for (const name of (path.startsWith('/') ? path : `${base}/${path}`).split('/')) {
@@ -33,7 +34,7 @@ export function resolvePath(base: string, path: string): string {
 }
 
 /** What the devices stand for in the command that is running. */
-export interface Devices {
+interface Devices {
   commands: string[];
   stdin: () => Bytes;
   write: (stream: 'stdout' | 'stderr', data: Bytes) => void;

@@ -113,6 +113,7 @@ async function run(args: string[], { fs, at, read }: Context) {
   );
 }
 
+/** `grep`, with `egrep` and `fgrep` as its `-E` and `-F`. They exit with 2 on an error. */
 export const GREPS = Object.entries({ grep: [], egrep: ['-E'], fgrep: ['-F'] }).map(([name, first]) =>
   command(name, (args, context) => run([...first, ...args], context), 2),
 );

@@ -1,12 +1,14 @@
 import * as justBash from 'just-bash/browser';
 import type { CommandContext, ExecResult, IFileSystem } from 'just-bash/browser';
 
+/** A redirection in just-bash's syntax tree. `fd` is null where the operator implies it. */
 export interface Redirection {
   fd: number | null;
   operator: string;
   target: { parts?: { type: string; value?: string }[] };
 }
 
+/** The fields that are read here of any command in just-bash's syntax tree. `type` decides which it has. */
 export interface CommandNode {
   type: string;
   name?: Redirection['target'];
@@ -16,7 +18,7 @@ export interface CommandNode {
   redirections?: Redirection[];
 }
 
-export interface Script {
+interface Script {
   statements: unknown[];
 }
 
@@ -39,6 +41,7 @@ export interface State {
   errexitSafe?: boolean;
 }
 
+/** The context of just-bash's interpreter, which its builtins are given. A change to `state` takes effect at once. */
 export interface Shell {
   state: State;
   fs: IFileSystem;
@@ -46,6 +49,7 @@ export interface Shell {
   execFn(source: string, options?: Partial<Parameters<NonNullable<CommandContext['exec']>>[1]>): Promise<ExecResult>;
 }
 
+/** The methods of just-bash's private interpreter that are called or wrapped here. Check them on an upgrade. */
 export interface Interpreter {
   ctx: Shell;
   buildExportedEnv(): Record<string, string>;

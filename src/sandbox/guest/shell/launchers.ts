@@ -76,6 +76,7 @@ const xargs = command('xargs', async (args, context) => {
   return all;
 });
 
+/** The commands that start another, and `printenv`. `nohup` and `nice` only run it. */
 export const LAUNCHERS = [
   env,
   printenv,

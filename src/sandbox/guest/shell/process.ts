@@ -10,7 +10,7 @@ import { withTraps } from './traps.js';
 export type Setup = Pick<BashOptions, 'fs' | 'customCommands' | 'fetch'>;
 
 /** A run of the shell on a script or a command line. */
-export interface Process extends Omit<Invocation, 'argv'> {
+interface Process extends Omit<Invocation, 'argv'> {
   source: string;
   /** `$0` and the arguments. */
   argv: string[];

@@ -9,6 +9,7 @@ export type Address =
   | { kind: '$' }
   | { kind: 'pattern'; pattern: RegExp | null };
 
+/** One command of a sed script, named by its letter, with the addresses that choose its lines. */
 export interface Step {
   name: string;
   from?: Address;

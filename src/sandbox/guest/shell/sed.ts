@@ -204,4 +204,5 @@ async function run(args: string[], { fs, at, read }: Context) {
   return result(code || (errors ? 2 : 0), printed, errors);
 }
 
+/** Takes the place of just-bash's `sed`, and follows GNU's. A last line with no end keeps none. */
 export const sed = command('sed', run);

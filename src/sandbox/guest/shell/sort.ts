@@ -73,6 +73,7 @@ function keyOf(definition: string, separator: string | undefined, defaults: stri
 
 const order = (a: Rank, b: Rank) => (a < b ? -1 : a > b ? 1 : 0);
 
+/** Orders text by its bytes, as in the C locale, with all of the input in memory. It exits with 2 on an error. */
 export const sort = command(
   'sort',
   async (args, { fs, at, read }) => {

@@ -9,6 +9,7 @@ import { concat } from '../../view.js';
 import { fromText, result, stdoutOf, toText } from './bytes.js';
 import { extend, internals, type CommandNode, type Redirection, type State } from './internals.js';
 
+/** Where a command's output goes as it is written. */
 export interface Streams {
   stdout: (data: Bytes) => void;
   /** The same function as `stdout` after `2>&1`. */
@@ -35,6 +36,7 @@ export const current: {
   written?: Record<'stdout' | 'stderr', Bytes[]>;
 } = {};
 
+/** Runs `work` with these changes to `current`, and puts it back however that ends. Calls may nest, but not overlap. */
 export async function within<T>(changes: typeof current, work: () => Promise<T>): Promise<T> {
   const { streams, isMerged, runsScript, stdin, rest, wanted, written } = current;
   Object.assign(current, changes);
@@ -132,4 +134,5 @@ export const asChild = <T>(work: () => Promise<T>): Promise<T> => within(inside(
 
 extend('executeScript', (_, original, script) => asChild(() => original(script)));
 
+/** Whether just-bash threw this to leave a construct, as for `exit` or `break`, and not for a fault. */
 export const isUnwinding = (error: unknown) => error instanceof internals.ControlFlowError;

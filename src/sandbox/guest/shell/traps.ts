@@ -8,6 +8,7 @@ let traps = new Map<string, string>();
 
 const nameOf = (signal: string) => (signal === '0' ? 'EXIT' : signal.toUpperCase().replace(/^SIG/, ''));
 
+/** The builtin: it sets, clears or lists actions, and runs none. */
 export function trap(args: string[]): ExecResult {
   const [action, ...signals] = args[0] === '--' ? args.slice(1) : args;
   if (action === undefined || action === '-p') {

@@ -1,8 +1,8 @@
 /** Small programs that skills' scripts use and just-bash lacks. */
 import { sha512 } from '@noble/hashes/sha2.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
-import { basename } from '../../../fs/path.js';
-import { concat, parentOf } from '../../view.js';
+import { basename, parentOf } from '../../../fs/path.js';
+import { concat } from '../../view.js';
 import { result, toLatin1, toText } from './bytes.js';
 import { command, lines, parseOptions } from './command.js';
 
@@ -127,6 +127,7 @@ const uuidgen = command('uuidgen', () => {
   return result(0, hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.*)/, '$1-$2-4$3-a$4-$5\n'));
 });
 
+/** Small commands that scripts take for granted. Those about the machine or its jobs give fixed answers. */
 export const UTILITIES = [
   realpath,
   cmp,

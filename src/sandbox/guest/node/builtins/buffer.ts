@@ -35,6 +35,7 @@ Object.assign(Buffer.prototype, {
 // Minifying renames the class, and its name shows in messages.
 Object.defineProperty(Buffer, 'name', { value: 'Buffer' });
 
+/** `node:buffer`: the `buffer` package, with the browser's own `Blob`, `File`, `atob` and `btoa`. */
 export const bufferModule = {
   ...buffer,
   Blob,

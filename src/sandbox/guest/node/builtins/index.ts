@@ -23,6 +23,7 @@ import { createTimers } from './timers.js';
 import { fileURLToPath, url } from './url.js';
 import { createZlib } from './zlib.js';
 
+/** Node's own modules, as one run sees them. Ask `has` before `load`. */
 export interface Builtins {
   names: string[];
   has(specifier: string): boolean;

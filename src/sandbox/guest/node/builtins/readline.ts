@@ -112,9 +112,11 @@ type Source = Options | NodeJS.ReadableStream;
 const optionsOf = (source: Source, output?: NodeJS.WritableStream) =>
   'input' in source ? source : { input: source, output };
 
+/** Takes a stream or an object of options, as Node's does. */
 export const createInterface = (source: Source, output?: NodeJS.WritableStream) =>
   new Interface(optionsOf(source, output));
 
+/** `node:readline`, with its `promises`. Moving the cursor only writes the escape code. */
 export const readline = {
   Interface,
   createInterface,

@@ -2,6 +2,7 @@ import path from 'path-browserify';
 import querystring from 'querystring-es3';
 import { coded, wrongType } from '../errors.js';
 
+/** The decoded path of a `file:` URL, whose host is ignored. Throws Node's errors for any other value. */
 export function fileURLToPath(url: string | URL): string {
   if (typeof url !== 'string' && !(url instanceof URL))
     throw wrongType('path', 'of type string or an instance of URL', url);
@@ -10,6 +11,7 @@ export function fileURLToPath(url: string | URL): string {
   return decodeURIComponent(pathname);
 }
 
+/** Resolves against the working directory, and keeps a final slash. */
 export function pathToFileURL(file: string): URL {
   const absolute = path.resolve(file).replace(/(?<!\/)$/, file.endsWith('/') ? '/' : '');
   return new URL(`file://${absolute.replace(/[%#?\\\s]/g, encodeURIComponent)}`);
@@ -50,4 +52,5 @@ function format(url: string | URL | Partial<ReturnType<typeof parse>>): string {
 
 const resolve = (from: string, to: string) => new URL(to, new URL(from, RELATIVE)).href.replace(RELATIVE, '');
 
+/** `node:url`: the browser's classes, and the older `parse`, `format` and `resolve`. */
 export const url = { URL, URLSearchParams, fileURLToPath, pathToFileURL, parse, format, resolve };

@@ -4,14 +4,18 @@ import { fileURLToPath } from '../builtins/url.js';
 import { wrongType } from '../errors.js';
 import { fsError, type Disk } from './disk.js';
 
+/** A path in any form that Node's `fs` takes. */
 export type PathLike = string | URL | Uint8Array;
+/** What a script may write: text to be encoded, or any view of bytes. */
 export type Data = string | ArrayBufferView;
 
+/** The options of Node's `fs` that mean something here. Others, such as `mode`, are ignored. */
 export interface FileOptions {
   encoding?: BufferEncoding | null;
   flag?: string | number;
 }
 
+/** The part of `fs.constants` that scripts use, with the values of Linux. */
 export const constants = {
   F_OK: 0,
   R_OK: 4,
@@ -45,6 +49,7 @@ export function optionsOf<T extends object>(options: T | string | null | undefin
   return (typeof options === 'string' ? { encoding: options } : (options ?? {})) as T & FileOptions;
 }
 
+/** Text is UTF-8 by default. A view shares its memory with the result. Anything else throws Node's type error. */
 export function bytesOf(data: Data, encoding?: BufferEncoding | null): Buffer {
   if (typeof data === 'string') return Buffer.from(data, encoding ?? 'utf8');
   if (ArrayBuffer.isView(data)) return Buffer.from(data.buffer, data.byteOffset, data.byteLength);

@@ -8,6 +8,7 @@ import { fsError } from './disk.js';
 import { Stats } from './stats.js';
 
 const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND } = constants;
+/** The paths that scripts can open although they are not among the files. */
 export const DEVICES = ['/dev/stdin', '/dev/stdout', '/dev/stderr', '/dev/null'];
 
 interface Open {

@@ -1,7 +1,7 @@
 import type { Stats as MirrorStats } from '../../program.js';
 import { constants } from './arguments.js';
 
-export type Kind = MirrorStats['type'] | 'pipe';
+type Kind = MirrorStats['type'] | 'pipe';
 
 class Entry {
   readonly #kind: Kind;
@@ -21,6 +21,7 @@ class Entry {
 for (const test of ['isSymbolicLink', 'isBlockDevice', 'isCharacterDevice', 'isSocket'])
   Object.defineProperty(Entry.prototype, test, { value: () => false });
 
+/** Node's `fs.Dirent`. `path` is the older name of `parentPath`. */
 export class Dirent extends Entry {
   name: string;
   parentPath: string;
@@ -34,6 +35,7 @@ export class Dirent extends Entry {
 
 const inodes = new Map<string, number>();
 
+/** Node's `fs.Stats`. Modes and owners are fixed, all four times are the modified one, and a path keeps its inode. */
 export class Stats extends Entry {
   constructor(file: string, { type, size, modified }: Omit<MirrorStats, 'type'> & { type: Kind }) {
     super(type);

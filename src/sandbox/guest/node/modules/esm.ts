@@ -55,6 +55,10 @@ export function rewriteScript(source: string, file: string): string {
   return applyEdits(source, importEdits(parseSource(source, file, { allowReturnOutsideFunction: true })));
 }
 
+/**
+ * Splits an ES module into a body with no `import` or `export`, and the lists that link it. Throws if it does not
+ * parse.
+ */
 export function rewriteModule(source: string, file: string): Esm {
   const program = parseSource(source, file, { sourceType: 'module' });
   const edits = importEdits(program);

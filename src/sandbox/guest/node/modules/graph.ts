@@ -1,6 +1,7 @@
 import { IMPORT, type Esm, type Link } from './esm.js';
 import { evaluate } from './syntax.js';
 
+/** A module's exports by name, as `import * as` gives them. */
 export type Namespace = Record<string, unknown>;
 type Getters = Record<string, () => unknown>;
 
@@ -38,7 +39,7 @@ export function foreign(load: () => unknown, named: boolean): Importable {
   };
 }
 
-export interface Surroundings {
+interface Surroundings {
   url: string;
   /** Variables that the module sees, unless it declares its own. */
   scope: Record<string, unknown>;

@@ -11,6 +11,7 @@ import { EsModule, foreign, type Importable, type Namespace } from './graph.js';
 import { Resolver, TYPESCRIPT } from './resolve.js';
 import { evaluate, located } from './syntax.js';
 
+/** A module's `require`, which resolves from that module's file. */
 export type Require = (specifier: string) => unknown;
 
 interface Module {

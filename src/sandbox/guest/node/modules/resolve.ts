@@ -5,13 +5,14 @@ import { fileURLToPath } from '../builtins/url.js';
 import { coded } from '../errors.js';
 import type { Disk } from '../fs/disk.js';
 
+/** Matches the name of a file whose types must be stripped before it runs. */
 export const TYPESCRIPT = /\.[cm]?tsx?$/;
 const EXTENSIONS = ['.js', '.json', '.node', '.ts', '.tsx'];
 const NO_NPM =
   'npm packages cannot be installed in this sandbox, so the script cannot run without a copy in node_modules.';
 
 type Manifest = Package & { type?: string; main?: string };
-export type Mode = 'require' | 'import';
+type Mode = 'require' | 'import';
 
 function* upFrom(directory: string): Generator<string> {
   for (yield directory; directory !== '/';) yield (directory = path.dirname(directory));

@@ -1,6 +1,7 @@
 import { parse, type Options, type Pattern, type Program } from 'acorn';
 import { syntaxError } from '../errors.js';
 
+/** Replaces the source from `start` up to `end`, both offsets in the original text. */
 export interface Edit {
   start: number;
   end: number;
@@ -20,6 +21,7 @@ export function located(error: unknown, file: string, source: string, firstColum
   );
 }
 
+/** Parses the latest JavaScript. A syntax error says where in `file` it is. */
 export function parseSource(source: string, file: string, options: Partial<Options>): Program {
   try {
     return parse(source, { ecmaVersion: 'latest', ...options });

@@ -28,4 +28,5 @@ async function run(args: string[], context: Context) {
   }
 }
 
+/** One awk under each of its usual names. It exits with 2 on an error. */
 export const AWKS = ['awk', 'gawk', 'mawk'].map((name) => command(name, run, 2));

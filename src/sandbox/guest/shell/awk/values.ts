@@ -13,6 +13,7 @@ export class Numeric {
 
 /** An array. An empty one also stands for an unset variable that was passed to a function, which may fill it. */
 export type Table = Map<string, Value>;
+/** Whatever an awk variable can hold. Undefined is one that was never set, which is both 0 and empty. */
 export type Value = number | string | Numeric | Table | undefined;
 
 const LEADING = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/i;
@@ -22,6 +23,7 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', 
 /** Text that came from outside the program. */
 export const fromInput = (text: string): Value => (WHOLE.test(text) ? new Numeric(text) : text);
 
+/** As awk converts: text counts by the number that it starts with, or as 0. */
 export function toNumber(value: Value): number {
   if (typeof value === 'number') return value;
   if (typeof value === 'string') return Number(LEADING.exec(value)?.[0] ?? 0);
@@ -36,6 +38,7 @@ export function toString(value: Value, template = '%.6g'): string {
   return format(Number.isInteger(value) ? '%d' : template, [value]);
 }
 
+/** As awk tests: a string is true unless empty, even "0". Input that looks like a number is true unless zero. */
 export const isTrue = (value: Value): boolean => !!(typeof value === 'string' ? value : toNumber(value));
 
 /** Resolves the backslashes of a string. Those that mean something only in a pattern stay. */
@@ -50,6 +53,7 @@ export const unescape = (text: string): string =>
 export const charactersOf = (text: string): string | string[] =>
   /[\ud800-\udbff]/.test(text) ? Array.from(text) : text;
 
+/** Counts in characters, so it never splits a surrogate pair. */
 export function slice(text: string, start: number, end?: number): string {
   const part = charactersOf(text).slice(start, end);
   return typeof part === 'string' ? part : part.join('');
