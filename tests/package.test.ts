@@ -91,7 +91,8 @@ test('works in a build by webpack', async ({ page, sim, site }) => {
     output: { path: join(project, 'webpack') },
   });
   const { errors, warnings } = stats.toJson('errors-warnings');
-  expect([...errors, ...warnings]).toEqual([]);
+  // webpack remarks on large files even if they load on first need, as the sandbox's do. One for the entry would show.
+  expect([...errors, ...warnings].filter(({ code }) => code !== 'WARN_WEBPACK_ASSETS_OVER_SIZE_LIMIT')).toEqual([]);
   site.folders['/out/'] = join(project, 'webpack');
   site.routes['/'] = html('<script src="/out/main.js"></script>');
   await converse(page, sim, `${site.url}/`);

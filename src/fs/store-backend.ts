@@ -1,3 +1,4 @@
+import { unwrap } from 'idb';
 import type { Bytes, FileInfo } from '../protocol/files.js';
 import { LARGE, type Blobs } from '../store/blobs.js';
 import { storageError, type Database, type FileKey, type Transaction } from '../store/database.js';
@@ -35,6 +36,18 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
         if (key[4] === lost) throw storageError(error);
         return read(path, key[4]); // It may have been replaced since its key was read.
       });
+  }
+
+  /** One ranged read is far faster than many single ones. It gives nothing if most of the range is not wanted, or it fails. */
+  function readRange(batch: FileInfo[]): Promise<Map<string, Bytes | null>> {
+    const paths = batch.map(({ path }) => path).sort();
+    const span = between(paths[0]!, paths.at(-1)!);
+    const reading = db.read(['files'], async (tx) => {
+      const spanKeys = await tx.objectStore('files').getAllKeys(span, paths.length * 8);
+      const values = spanKeys.length < paths.length * 8 ? await tx.objectStore('files').getAll(span) : [];
+      return new Map(values.map((value, index) => [spanKeys[index]![1], value]));
+    });
+    return reading.catch(() => new Map());
   }
 
   /** Skips what is inside each subdirectory, so that listing a directory does not cost its whole tree. */
@@ -80,12 +93,11 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
     // A rewrite always gets a later time, so that size and time tell versions apart.
     const earlier = new Map(replaced.map((key) => [key[1], key[3]]));
     const now = Date.now();
-    await Promise.all([
-      ...replaced.map((key) => files.delete(key)),
-      ...Array.from(written, ([path, { size, bytes, blob }]) =>
-        files.put(bytes, [volume, path, size, Math.max(now, (earlier.get(path) ?? 0) + 1), blob]),
-      ),
-    ]);
+    // With no promise for each: one that fails aborts the transaction.
+    const bare = unwrap(files);
+    for (const key of replaced) bare.delete(key);
+    for (const [path, { size, bytes, blob }] of written)
+      bare.put(bytes, [volume, path, size, Math.max(now, (earlier.get(path) ?? 0) + 1), blob]);
     return [...removed.flat(), ...replaced];
   }
 
@@ -105,15 +117,13 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
     },
 
     async *readMany(files) {
-      for (const batch of batches(files)) {
-        const paths = batch.map(({ path }) => path).sort();
-        const span = between(paths[0]!, paths.at(-1)!);
-        const found = new Map<string, Bytes | null | undefined>();
-        // One ranged read is far faster than many single ones, unless most of the range is not wanted.
-        if ((await keys(span, paths.length * 8)).length < paths.length * 8) {
-          const [spanKeys, values] = await records(span);
-          spanKeys.forEach((key, index) => found.set(key[1], values[index]));
-        }
+      const all = [...batches(files)];
+      // The next batch is on its way while the caller works on this one.
+      const reading = all.slice(0, 1).map(readRange);
+      for (const [index, batch] of all.entries()) {
+        const next = all[index + 1];
+        if (next) reading.push(readRange(next));
+        const found = await reading.shift()!;
         for (const { path } of batch) {
           const data = found.get(path) ?? (await read(path));
           if (data) yield [path, data];

@@ -37,7 +37,7 @@ export function createAgent(options: AgentOptions = {}): Agent {
     export: () => connection.call((api) => api.backup.export()),
     import: (zip) => connection.call((api) => api.backup.import(zip), false),
     clear: () => connection.clear(async () => (await import('./erase.js')).erase(partitionOf(config))),
-    warm: () => connection.call(async () => {}),
+    warm: () => connection.call((api) => api.threads.warm()),
     close: () => (tools.close(), connection.close()),
   };
 }

@@ -31,9 +31,9 @@ export interface ModelOptions {
 
 /** Fills in the default id and makes `baseURL` absolute. Throws `invalid_options` for an unknown key or a bad limit. */
 export function toModel(model: ModelOptions): ModelConfig {
-  const { provider = 'anthropic', baseURL, respond } = model;
-  const { id = provider === 'anthropic' && !respond ? 'claude-sonnet-5-6' : 'default' } = model;
-  if (typeof model !== 'object' || (provider !== 'anthropic' && provider !== 'openai'))
+  const { provider = 'anthropic', baseURL, respond } = Object(model) as ModelOptions;
+  const { id = provider === 'anthropic' && !respond ? 'claude-sonnet-5-6' : 'default' } = Object(model) as ModelOptions;
+  if (!model || typeof model !== 'object' || (provider !== 'anthropic' && provider !== 'openai'))
     throw invalid('model must be an object whose provider is "anthropic" or "openai".');
   onlyKeys(
     model,

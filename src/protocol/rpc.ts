@@ -44,6 +44,8 @@ export interface RunInput {
 /** The worker's side of `agent.threads` and of each `Thread`. It works whichever tab drives the thread. */
 export interface ThreadsApi {
   list(): Promise<ThreadInfo[]>;
+  /** Does ahead of need what a first message would wait for. */
+  warm(): Promise<void>;
   /**
    * Runs a thread, after storing the message if there is one. Events for the caller carry `runId`.
    * `begun` says that the caller has had some, from a worker that has died since.

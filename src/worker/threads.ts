@@ -26,6 +26,11 @@ export function threadsApi(threads: Threads, parts: Parts): ThreadsApi {
   const changed = () => storage.announce('threads');
   return {
     list: () => listThreads(db),
+    async warm() {
+      // No thread has the empty id, so stopping it writes nothing, but opens what every command needs.
+      await threads.stop('');
+      void Promise.allSettled(profile.topics.map(async (topic) => topic.read()));
+    },
     run(id, runId, input, begun?: boolean) {
       const { message, format } = unpack(input);
       const prepare =

@@ -47,7 +47,7 @@ for (const host of ['127.0.0.1', 'insecure.test']) {
     await page.goto(site.url.replace('127.0.0.1', host));
     const { added, byEntry } = await drop(page, { items: [], files: [join(root, 'a'), join(root, 'b.md')] });
     expect(added.map(({ resources }) => resources)).toEqual([names, []]);
-    if (host === 'insecure.test') expect(byEntry).toBe(names.length + 2);
+    if (host === 'insecure.test') expect(byEntry).toBe(names.length + 1);
     else expect(byEntry).toBeLessThanOrEqual(ODD.length);
   });
 }

@@ -100,7 +100,8 @@ export const bc = command('bc', async (args, { read }) => {
   const { operands, has } = parseOptions(args, 'l mathlib', 'q quiet');
   const variables = new Map<string, Decimal>([['scale', [has('l') ? 20n : 0n, 0]]]);
   const printed: string[] = [];
-  for (const statement of toText(await read(operands[0] ?? '-')).split(/[;\n]/)) {
+  const sources = await Promise.all([...operands, '-'].map(async (name) => toText(await read(name))));
+  for (const statement of sources.join('\n').split(/[;\n]/)) {
     const [, name, source] = /^(?:([a-z]\w*)\s*=(?!=))?(.*)/s.exec(statement.trim())!;
     if (source === 'quit') break;
     if (/^[io]base$/.test(name ?? '')) throw new Error(`${name} is not supported here. Use printf`);
