@@ -2,7 +2,11 @@
 import { DEEPTAB } from './agents.js';
 
 const LIGHTNING = 'lightning-fs';
-const both = (subject) => ({ [DEEPTAB]: subject('deeptab-files'), [LIGHTNING]: subject('lightning-fs') });
+const all = (subject) => ({
+  [DEEPTAB]: subject('deeptab-files'),
+  [LIGHTNING]: subject('lightning-fs'),
+  'floor: bare IndexedDB': subject('bare-idb'),
+});
 
 /** Runs in the page. */
 async function store({ load, time, files }, { count }) {
@@ -23,7 +27,7 @@ export const fileRows = {
   'files-store': {
     figures: { ms: { title: 'Store 2,000 files of 2 kB', unit: 'ms', targets: [{ most: 0.2, of: LIGHTNING }] } },
     subjects: (lab) =>
-      both((contender) => async () => {
+      all((contender) => async () => {
         const site = await lab.site({ contender });
         const ms = await site.run(store, { count: 2000 });
         await site.run(grep, { number: 1999 }); // Another tab finds the last file.
@@ -34,7 +38,7 @@ export const fileRows = {
   'files-grep': {
     figures: { ms: { title: 'Cold grep of 10,000 files', unit: 'ms', targets: [{ most: 0.15, of: LIGHTNING }] } },
     subjects: (lab) =>
-      both((contender) => {
+      all((contender) => {
         let site;
         return async () => {
           if (!site) await (site = await lab.site({ contender })).run(store, { count: 10_000 });

@@ -36,6 +36,20 @@ async function sample(lab, contender, options, { inputs = [], reply = DONE, afte
   return outcome;
 }
 
+/** Runs in the page. The least that a loop in a worker asks of the page: one message and its answer a step, with no events. */
+async function answerWorker({ time }, steps) {
+  const code = 'onmessage = ({ data }) => setTimeout(() => postMessage(data + 1), 4)';
+  const worker = new Worker(URL.createObjectURL(new Blob([code])));
+  const count = (last) =>
+    new Promise((resolve) => {
+      worker.onmessage = ({ data }) => (data < last ? worker.postMessage(data) : resolve());
+      worker.postMessage(0);
+    });
+  await count(1);
+  await time(() => count(steps));
+  return steps;
+}
+
 const inputs = Array.from({ length: STEPS }, (_, n) => `item ${n}`);
 
 /** The rows of this file. */
@@ -77,14 +91,14 @@ export const loopRows = {
 
   'main-thread': {
     figures: { busy: { title: 'Main-thread time in 200 steps', unit: 'ms', targets: [{ most: 0.25, of: PI }] } },
-    subjects: (lab) =>
-      each(
-        async (contender) => {
-          const tasks = await lab.mainThreadTasks(() => sample(lab, contender, { readOnly: true }, { inputs }));
-          return { busy: tasks.reduce((sum, ms) => sum + ms) };
-        },
-        [DEEPTAB, SDK, PI],
-      ),
+    subjects(lab) {
+      const busy = async (work) => ({ busy: (await lab.mainThreadTasks(work)).reduce((sum, ms) => sum + ms) });
+      return {
+        ...each((contender) => busy(() => sample(lab, contender, { readOnly: true }, { inputs })), [DEEPTAB, SDK, PI]),
+        'floor: a bare worker': () =>
+          busy(async () => (await lab.site({ contender: 'deeptab' })).run(answerWorker, STEPS)),
+      };
+    },
   },
 
   'deltas-text': {
