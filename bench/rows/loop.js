@@ -36,9 +36,10 @@ async function sample(lab, contender, options, { inputs = [], reply = DONE, afte
   return outcome;
 }
 
-/** Runs in the page. The least that a loop in a worker asks of the page: one message and its answer a step, with no events. */
+/** Runs in the page. The least that a loop in a worker asks of the page: a request, a message and its answer a step, and no events. */
 async function answerWorker({ time }, steps) {
-  const code = 'onmessage = ({ data }) => setTimeout(() => postMessage(data + 1), 4)';
+  const request = `fetch('${location.origin}/step', { method: 'POST' }).then((response) => response.text())`;
+  const code = `onmessage = ({ data }) => ${request}.then(() => postMessage(data + 1))`;
   const worker = new Worker(URL.createObjectURL(new Blob([code])));
   const count = (last) =>
     new Promise((resolve) => {
@@ -96,7 +97,9 @@ export const loopRows = {
       return {
         ...each((contender) => busy(() => sample(lab, contender, { readOnly: true }, { inputs })), [DEEPTAB, SDK, PI]),
         'floor: a bare worker': () =>
-          busy(async () => (await lab.site({ contender: 'deeptab' })).run(answerWorker, STEPS)),
+          busy(async () =>
+            (await lab.site({ contender: 'deeptab', routes: { '/step': 'Done.' } })).run(answerWorker, STEPS),
+          ),
       };
     },
   },
