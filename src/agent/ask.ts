@@ -11,8 +11,9 @@ export function ask(
   discard?: () => void,
 ): Promise<ModelReply> {
   const { profile, signal, run } = session;
-  session.journal.hurry(); // What the request is made of commits while it is under way.
   const attempt = async () => {
+    await session.journal.confirm(); // As a rule, what the request is made of commits while it is under way.
+    signal.throwIfAborted();
     session.emit({ type: 'request', ...profile.model.name });
     const reply = await profile.model.generate(request, signal, onDelta);
     session.emit({ type: 'response', stop: reply.stop });

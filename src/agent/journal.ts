@@ -7,6 +7,8 @@ import { apply, emptyState, summarise, type State } from './state.js';
 
 /** The longest that entries which nobody waits for are gathered into one commit. */
 const GATHER_MS = 25;
+/** For how long a commit proves that no other tab has taken the log. A tab takes it only after a longer silence. */
+const PROOF_MS = 2000;
 
 /**
  * A log, open for writing, and the state that it folds to.
@@ -23,6 +25,8 @@ export class Journal {
   readonly #db: Database;
   #batch: Entry[] = [];
   #committed: Promise<void> = Promise.resolve();
+  /** When the latest commit that succeeded began. */
+  #provenAt = 0;
   #failure?: { error: unknown };
   /** Set while an entry waits on a file write. */
   #held?: Promise<void>;
@@ -45,20 +49,7 @@ export class Journal {
   /** For the agent that owns the log. Entries added without an `await` between them commit together. Returns the number. */
   add(entry: Entry): number {
     if (this.#failure) throw this.#failure.error;
-    if (this.#batch.push(entry) === 1) {
-      const due = (this.#due = deferred());
-      const timer = setTimeout(due.resolve, GATHER_MS);
-      this.#committed = this.#committed
-        .then(() => due.promise)
-        .then(() => {
-          clearTimeout(timer);
-          return this.#commit();
-        });
-      this.#committed.catch((error: unknown) => {
-        this.#failure = { error };
-        this.onFailure?.();
-      });
-    }
+    if (this.#batch.push(entry) === 1) this.#schedule();
     this.#apply(entry);
     return this.last;
   }
@@ -106,6 +97,13 @@ export class Journal {
     this.#due.resolve();
   }
 
+  /** Like `hurry`, but if this tab may have been frozen it waits, and throws if another tab has written since. */
+  async confirm(): Promise<void> {
+    if (Date.now() - this.#provenAt < PROOF_MS) return this.hurry();
+    if (!this.#batch.length) this.#schedule();
+    await this.#commitNow();
+  }
+
   /** Stores what has been added, and takes no more. */
   close(): Promise<void> {
     this.#failure ??= { error: new AgentError('closed', 'The agent was closed.') };
@@ -115,6 +113,21 @@ export class Journal {
   /** Resolves at the next entry. */
   changed(): Promise<void> {
     return this.#next.promise;
+  }
+
+  #schedule(): void {
+    const due = (this.#due = deferred());
+    const timer = setTimeout(due.resolve, GATHER_MS);
+    this.#committed = this.#committed
+      .then(() => due.promise)
+      .then(() => {
+        clearTimeout(timer);
+        return this.#commit();
+      });
+    this.#committed.catch((error: unknown) => {
+      this.#failure = { error };
+      this.onFailure?.();
+    });
   }
 
   #commitNow(): Promise<void> {
@@ -128,11 +141,13 @@ export class Journal {
     this.#next = deferred();
   }
 
-  #commit(): Promise<void> {
+  async #commit(): Promise<void> {
+    const began = Date.now();
     const entries = this.#batch;
     const last = this.last - entries.length;
     const summary = summarise(this.state);
     this.#batch = [];
-    return this.#db.write(['logs', 'entries'], (tx) => appendEntries(tx, this.id, last, entries, summary));
+    await this.#db.write(['logs', 'entries'], (tx) => appendEntries(tx, this.id, last, entries, summary));
+    this.#provenAt = began;
   }
 }

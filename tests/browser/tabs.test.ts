@@ -77,6 +77,23 @@ describe.each(['127.0.0.1', 'insecure.test'])('on %s', (host) => {
     expect(shown(await heard(b))).toBe('The whole thought.');
   });
 
+  test('a frozen tab loses its thread, and repeats nothing when it wakes', async ({ open, context, sim, shop }) => {
+    const [a, b] = [await open('a', TRUSTING), await open('b', TRUSTING)];
+    sim.reply(refund('slow'), refund('2'), 'Done.');
+    await begin(a, 'Go');
+    await expect.poll(() => shop.refunds).toHaveLength(1);
+    const release = await freeze(a, context);
+    await begin(b, 'Hello?');
+    expect((await outcome(b)).result.text).toBe('Done.');
+    shop.gate.resolve();
+    await release();
+    expect((await outcome(a)).result.text).toBe('Done.');
+    expect(shop.refunds).toEqual(['a:slow', 'b:2']);
+    expect(toolResults(sim.requests[1])[0].text).toContain('outcome is unknown');
+    expect(sim.requests).toHaveLength(3);
+    expect(await texts(a)).toEqual(['Go', 'Hello?', 'Done.']);
+  });
+
   test('messages that three tabs send at once are each stored once, and answered', async ({ open, sim, shop }) => {
     const tabs = [await open('a', TRUSTING), await open('b', TRUSTING), await open('c', TRUSTING)];
     let orders = 0;
@@ -97,22 +114,6 @@ describe.each(['127.0.0.1', 'insecure.test'])('on %s', (host) => {
     const ids = shop.refunds.map((entry) => entry.slice(2));
     expect(new Set(ids).size).toBe(ids.length);
   });
-});
-
-test('a frozen tab loses its thread, and repeats nothing when it wakes', async ({ open, context, sim, shop }) => {
-  const [a, b] = [await open('a', TRUSTING), await open('b', TRUSTING)];
-  sim.reply(refund('slow'), refund('2'), 'Done.');
-  await begin(a, 'Go');
-  await expect.poll(() => shop.refunds).toHaveLength(1);
-  const release = await freeze(a, context);
-  await begin(b, 'Hello?');
-  expect((await outcome(b)).result.text).toBe('Done.');
-  shop.gate.resolve();
-  await release();
-  expect((await outcome(a)).result.text).toBe('Done.');
-  expect(shop.refunds).toEqual(['a:slow', 'b:2']);
-  expect(toolResults(sim.requests[1])[0].text).toContain('outcome is unknown');
-  expect(await texts(a)).toEqual(['Go', 'Hello?', 'Done.']);
 });
 
 /** A worker that is stuck in a synchronous request hears nothing and keeps its locks, as a frozen one does. */
