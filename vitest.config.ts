@@ -5,7 +5,7 @@ const main = { name: 'main', include: ['tests/**/*.test.ts'] };
 /** What differs most between browsers runs again in Firefox, where there is one. */
 const firefox = {
   name: 'firefox',
-  include: ['tests/browser/{story,shell,isolation}.test.ts'],
+  include: ['tests/browser/{story,shell,isolation,chunks}.test.ts'],
   env: { TEST_BROWSER: 'firefox' },
 };
 

@@ -7,6 +7,9 @@ export interface Change {
   data: Bytes | Blob | null;
 }
 
+/** A listed file, with its content if that came along. */
+export type Scanned = FileInfo & { data?: Bytes | null };
+
 /**
  * A tree of files. Paths are normalised and start at the backend's own root, `/`.
  * A directory comes into being with the first file in it.
@@ -21,6 +24,8 @@ export interface Backend {
   open?(path: string): Promise<Blob | undefined>;
   /** A faster way than `read` to get many of the files that a deep `list` gave, in their order. */
   readMany?(files: FileInfo[]): AsyncIterable<[path: string, data: Bytes]>;
+  /** A deep `list` in batches, with the contents that are cheap to read along. Undefined if the backend has no such way. */
+  scan?(path: string): AsyncIterable<Scanned[]> | undefined;
   /** Throws to refuse changes before they are written, or gives remarks on them for whoever made them. */
   review?(changes: Change[]): Promise<string[]>;
   /**

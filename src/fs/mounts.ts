@@ -82,6 +82,12 @@ export function mount(root: Backend, mounted: Record<string, Backend>, maxFileBy
       }
     },
 
+    scan(path) {
+      const { at, backend } = owner(path);
+      // What is mounted has no such way, and lies over part of the root.
+      return at || points.some((point) => isWithin(point, path)) ? undefined : backend.scan?.(path);
+    },
+
     async review(changes) {
       const remarks = [...route(changes)].map(async ([{ backend }, own]) => (await backend.review?.(own)) ?? []);
       return (await Promise.all(remarks)).flat();

@@ -1,7 +1,7 @@
 import type { Permission } from '../protocol/config.js';
 import { AgentError } from '../protocol/errors.js';
 import type { FileInfo } from '../protocol/files.js';
-import { readMany, type Backend, type Change } from './backend.js';
+import { readMany, type Backend, type Change, type Scanned } from './backend.js';
 import { compileGlob } from './glob.js';
 import { isWithin, normalize } from './path.js';
 
@@ -118,6 +118,15 @@ export function guard(
     await check(await Promise.all(wanted));
   }
 
+  async function* visible(batches: AsyncIterable<Scanned[]>): AsyncIterable<Scanned[]> {
+    for await (const batch of batches) {
+      yield batch.flatMap((file) => {
+        const mode = reading(file.path);
+        return mode === 'deny' ? [] : mode === 'ask' ? { ...file, data: undefined } : file;
+      });
+    }
+  }
+
   return {
     async stat(path) {
       const info = await files.stat(path);
@@ -139,6 +148,10 @@ export function guard(
         files,
         listed.filter(({ path }) => reading(path) === 'allow'),
       ),
+    scan(path) {
+      const batches = files.scan?.(path);
+      return batches && visible(batches);
+    },
     async review(changes) {
       await checkChanges(changes);
       return (await files.review?.(changes)) ?? [];

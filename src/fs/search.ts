@@ -4,7 +4,7 @@ import type { Bytes, FileInfo, GrepMatch, GrepOptions } from '../protocol/files.
 import { readMany, type Backend } from './backend.js';
 import { decode, isBinary, isUtf8 } from './bytes.js';
 import { compileGlob, globBase } from './glob.js';
-import { normalize, WORKSPACE } from './path.js';
+import { normalize, parentOf, WORKSPACE } from './path.js';
 
 /** Compiles a regular expression that runs in linear time, or throws what is wrong with it. */
 export type CompileRegex = (pattern: string) => Promise<Regex>;
@@ -87,6 +87,40 @@ export async function glob(files: Backend, pattern: string, path = WORKSPACE, si
   return (await select(await files.list(from, true), test, signal)).map((info) => info.path);
 }
 
+/** The files at `base` that `glob` lets through. Each is added to `unread` before it is asked for. */
+async function* contents(
+  files: Backend,
+  base: string,
+  unread: Set<string>,
+  { glob, signal }: { glob?: string; signal?: AbortSignal },
+): AsyncIterable<[path: string, data: Bytes]> {
+  const info = await statOrThrow(files, base);
+  const isFile = info.type === 'file';
+  const sought = glob?.replace(/^!/, '');
+  const wanted = sought && matcher(sought.includes('/') ? sought : `/**/${sought}`, isFile ? parentOf(base) : base);
+  async function* read(some: FileInfo[]) {
+    const candidates = wanted ? await select(some, (path) => wanted.test(path) === (sought === glob), signal) : some;
+    for (const { path } of candidates) unread.add(path);
+    yield* readMany(files, candidates);
+  }
+  const scan = !wanted && !isFile && files.scan?.(base);
+  if (scan) {
+    for await (const batch of scan) {
+      for (const file of batch) {
+        if (file.data) yield [file.path, file.data];
+        else yield* read([file]);
+      }
+    }
+    return;
+  }
+  const listed = isFile ? [info] : await files.list(base, true);
+  yield* read(listed);
+  // Fetching a skill that comes as an archive can bring files that its index did not name.
+  if (listed.every(({ modified }) => modified)) return;
+  const known = new Set(listed.map(({ path }) => path));
+  yield* read((await files.list(base, true)).filter(({ path }) => !known.has(path)));
+}
+
 /**
  * The lines that contain `pattern` as text or match it as a regular expression, so that patterns written for a literal
  * grep and for a regex one both work. `badRegex` says why it could only be tried as text. `unread` has the files
@@ -101,26 +135,9 @@ export async function grep(
 ): Promise<{ matches: GrepMatch[]; regex?: Regex; badRegex?: string; unread: string[]; foreign: string[] }> {
   if (typeof pattern !== 'string' || !pattern)
     throw new AgentError('invalid_input', 'Give grep a pattern to look for.');
-  const { glob, maxCount = Infinity, firstOnly, signal } = options;
+  const { maxCount = Infinity, firstOnly, signal } = options;
   const base = normalize(options.path ?? WORKSPACE);
   const unread = new Set<string>();
-  async function* contents() {
-    const listed = await listOrThrow(files, base, true);
-    const sought = glob?.replace(/^!/, '');
-    const from = listed[0]?.path === base ? normalize('..', base) : base;
-    const wanted = sought && matcher(sought.includes('/') ? sought : `/**/${sought}`, from);
-    async function* read(some: FileInfo[]) {
-      const candidates = wanted ? await select(some, (path) => wanted.test(path) === (sought === glob), signal) : some;
-      for (const { path } of candidates) unread.add(path);
-      yield* readMany(files, candidates);
-    }
-    yield* read(listed);
-    // Fetching a skill that comes as an archive can bring files that its index did not name.
-    if (listed.every(({ modified }) => modified)) return;
-    const known = new Set(listed.map(({ path }) => path));
-    yield* read((await files.list(base, true)).filter(({ path }) => !known.has(path)));
-  }
-
   let regex: Regex | undefined;
   let badRegex: string | undefined;
   try {
@@ -134,7 +151,7 @@ export async function grep(
   const foreign: string[] = [];
   const beyondAscii = /[^ -~]/.test(pattern);
   const rest = rests(signal);
-  search: for await (const [path, bytes] of contents()) {
+  search: for await (const [path, bytes] of contents(files, base, unread, options)) {
     unread.delete(path);
     await rest();
     const binary = isBinary(bytes);

@@ -50,6 +50,17 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
     return reading.catch(() => new Map());
   }
 
+  /** Lists the next batch beneath `path`, and starts to read it in the same transaction. A read that fails gives nothing. */
+  function scanFrom(path: string, from?: FileKey) {
+    return db.read(['files'], async (tx) => {
+      const range = beneath(path, from);
+      const found = await tx.objectStore('files').getAllKeys(range, BATCH_FILES);
+      const [batch] = batches(found.map(infoOf));
+      const reading = batch && tx.objectStore('files').getAll(range, batch.length);
+      return reading && { batch, last: found[batch.length - 1], contents: reading.catch(() => []) };
+    });
+  }
+
   /** Skips what is inside each subdirectory, so that listing a directory does not cost its whole tree. */
   async function children(path: string): Promise<FileInfo[]> {
     const found: FileInfo[] = [];
@@ -128,6 +139,14 @@ export function storeBackend(db: Database, blobs: Blobs, volume: string): Backen
           const data = found.get(path) ?? (await read(path));
           if (data) yield [path, data];
         }
+      }
+    },
+
+    async *scan(path) {
+      for (let next = scanFrom(path), found; (found = await next);) {
+        (next = scanFrom(path, found.last)).catch(() => {});
+        const contents = await found.contents;
+        yield found.batch.map((file, index) => ({ ...file, data: contents[index] }));
       }
     },
 

@@ -4,7 +4,13 @@ import { trusted } from '../protocol/trusted.js';
 
 /** The built text of the worker or of one of its chunks, which is downloaded on first need. */
 export async function sourceOf(name: string): Promise<string> {
-  return (await sources[name]!()).default;
+  const { default: text } = await sources[name]!().catch((error: unknown) => {
+    // Firefox remembers a failed import by its address, which only the message gives. Bundlers' own loaders try again.
+    const [url] = (error instanceof TypeError && error.message.match(/https?:\S+\.js$/)) || [];
+    if (!url) throw error;
+    return import(/* @vite-ignore */ /* webpackIgnore: true */ `${url}?${Date.now()}`) as Promise<{ default: string }>;
+  });
+  return text;
 }
 
 /** Starts the worker from the site's own copy of `dist/` if it has one, else from a blob, which works from any origin. */

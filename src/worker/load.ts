@@ -10,15 +10,18 @@ export type Load = <Name extends keyof Chunks>(name: Name) => Promise<Chunks[Nam
 /** Loads chunks from the site's own copy of `dist/` if it has one. Otherwise the page fetches their text. */
 export function chunkLoader(assets: string | undefined): Load {
   const loading = new Map<string, Promise<unknown>>();
+  /** Firefox remembers a failed import by its address, so each new try needs another. */
+  let failures = 0;
 
   async function fetchChunk(name: string): Promise<unknown> {
     try {
       const url = assets
-        ? `${assets}assets/${name}.js`
+        ? `${assets}assets/${name}.js${failures ? `?${failures}` : ''}`
         : URL.createObjectURL(new Blob([await page.chunk(name)], { type: 'text/javascript' }));
       return await import(/* @vite-ignore */ url);
     } catch (error) {
       loading.delete(name);
+      failures++;
       throw new AgentError(
         'worker_blocked',
         `A part of deeptab (${name}) did not load: ${messageOf(error)}. Check the connection. If the page has a Content-Security-Policy, allow blob: in script-src and worker-src, or host a copy of deeptab's dist folder and set the assets option.`,
