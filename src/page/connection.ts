@@ -105,9 +105,12 @@ export class Connection {
     for (const [, id] of slots) this.#callbacks.delete(id);
   }
 
-  /** Calls fail from now on. The worker gets a moment to store what it has in hand. */
+  /** Calls fail from now on. The worker gets a moment to store what it has in hand, and the writes already asked for. */
   async close(): Promise<void> {
-    this.#closing ??= Promise.race([this.#life?.started?.api.threads.close(), sleep(1000)]);
+    const life = this.#life;
+    // It takes the way of any call, so as not to overtake one.
+    const close = (api: WorkerApi) => life!.started!.pulse().then(() => api.close());
+    this.#closing ??= Promise.race([life?.started && life.api.then(close), sleep(1000)]);
     this.key = undefined;
     this.#end(CLOSED);
     await this.#closing;

@@ -60,7 +60,6 @@ export interface ThreadsApi {
   watch(id: string, on: boolean): Promise<void>;
   fork(id: string, messageId: string, before: boolean, newId: string): Promise<void>;
   delete(id: string): Promise<void>;
-  close(): Promise<void>;
 }
 
 /** `thread` says whose `/tmp` is mounted. */
@@ -110,6 +109,8 @@ export interface Services {
   preferences: { get(key: string): Promise<string | undefined>; set(key: string, json?: string): Promise<void> };
   key: { status(): Promise<KeyStatus>; set(key: string | undefined, keep: boolean): Promise<void> };
   backup: { export(): Promise<File>; import(zip: Blob): Promise<void> };
+  /** Leaves the runs, and resolves when they and all earlier writes are stored. */
+  close(): Promise<void>;
 }
 
 /** All that the page may call. The `Services` exist only once `start` has resolved. */

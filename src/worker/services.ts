@@ -82,5 +82,9 @@ export async function startServices(config: Config, ownKey?: string): Promise<Se
         for (const skills of opened.values()) await skills.library.saved();
       },
     },
+    async close() {
+      // Writes go in turn, so an empty one ends after the rest.
+      await Promise.allSettled([threads.close(), storage.writing(() => db.write([], async () => {}))]);
+    },
   };
 }

@@ -66,6 +66,5 @@ export function threadsApi(threads: Threads, parts: Parts): ThreadsApi {
       threads
         .stop(id, () => storage.tmp(id).write([{ path: '/', data: null }], (tx) => deleteLogs(tx, id)))
         .then(changed),
-    close: () => threads.close(),
   };
 }

@@ -342,3 +342,17 @@ test('what a crash leaves in OPFS before its commit is swept, and a deleted thre
   expect(await blobs()).toHaveLength(1);
   expect(await page.evaluate(async () => (await agent.files.read('kept.bin')).length)).toBe(1_200_000);
 });
+
+test('close stores the writes that were asked for before it', async ({ page }) => {
+  const stored = await page.evaluate(async () => {
+    await start();
+    await agent.warm();
+    // Long enough for the worker to be idle.
+    await new Promise((resolve) => setTimeout(resolve, 700));
+    const writes = [agent.preferences.set('draft', 'Fern'), agent.files.write('a.txt', 'Moss')];
+    await Promise.allSettled([...writes, agent.close()]);
+    await start();
+    return [await agent.preferences.get('draft'), await agent.files.readText('a.txt')];
+  });
+  expect(stored).toEqual(['Fern', 'Moss']);
+});
