@@ -6,6 +6,7 @@ import { CHECKPOINTS, DEEPTAB, DURABLE, each, PI, SDK } from './agents.js';
 const STEPS = 200;
 const RESULT = 'A line of what the tool found, in plain words. '.repeat(4);
 const DONE = 'Done.';
+const FLOOR = 'floor: a bare worker';
 
 /** Runs in the page. A first message with one call loads each agent's lazy code; the second is timed. */
 async function converse({ load, time, check, sleep }, { options, result, reply, lengths }) {
@@ -34,21 +35,6 @@ async function sample(lab, contender, options, { inputs = [], reply = DONE, afte
     texts.map((text) => RESULT + text.slice(0, 9)),
   );
   return outcome;
-}
-
-/** Runs in the page. The least that a loop in a worker asks of the page: a request, a message and its answer a step, and no events. */
-async function answerWorker({ time }, steps) {
-  const request = `fetch('${location.origin}/step', { method: 'POST' }).then((response) => response.text())`;
-  const code = `onmessage = ({ data }) => ${request}.then(() => postMessage(data + 1))`;
-  const worker = new Worker(URL.createObjectURL(new Blob([code])));
-  const count = (last) =>
-    new Promise((resolve) => {
-      worker.onmessage = ({ data }) => (data < last ? worker.postMessage(data) : resolve());
-      worker.postMessage(0);
-    });
-  await count(1);
-  await time(() => count(steps));
-  return steps;
 }
 
 const inputs = Array.from({ length: STEPS }, (_, n) => `item ${n}`);
@@ -96,10 +82,7 @@ export const loopRows = {
       const busy = async (work) => ({ busy: (await lab.mainThreadTasks(work)).reduce((sum, ms) => sum + ms) });
       return {
         ...each((contender) => busy(() => sample(lab, contender, { readOnly: true }, { inputs })), [DEEPTAB, SDK, PI]),
-        'floor: a bare worker': () =>
-          busy(async () =>
-            (await lab.site({ contender: 'deeptab', routes: { '/step': 'Done.' } })).run(answerWorker, STEPS),
-          ),
+        [FLOOR]: () => busy(() => sample(lab, 'bare-worker', {}, { inputs })),
       };
     },
   },
@@ -114,9 +97,11 @@ export const loopRows = {
 
   'deltas-input': {
     figures: { ms: { title: '200 kB of tool input', unit: 'ms', targets: [{ most: 0.5, of: PI }] } },
-    subjects: (lab) =>
-      each(async (contender, options) => ({
+    subjects(lab) {
+      const time = async (contender, options) => ({
         ms: await sample(lab, contender, { ...options, readOnly: true }, { inputs: ['word '.repeat(40_000)] }),
-      })),
+      });
+      return { ...each(time), [FLOOR]: () => time('bare-worker') };
+    },
   },
 };
