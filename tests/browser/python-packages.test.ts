@@ -84,14 +84,23 @@ describe('pip', () => {
     expect(await output('pip install soil')).toContain('sandbox.indexURL');
   });
 
-  test('uv run gives a script its inline dependencies, for that run alone', async ({ python }) => {
-    publish(python.site, WHEELS);
+  test('uv run gives a script its inline dependencies, and uvx a command its package, for that run alone', async ({
+    python,
+  }) => {
+    const files = {
+      'trowel/cli.py': 'import sys, soil\ndef main():\n  print(sys.argv)\n  return 3',
+      'trowel-1.0.dist-info/entry_points.txt': '[console_scripts]\r\ndig = trowel.cli:main\r\n[other]\r\nx = y:z',
+    };
+    publish(python.site, [...WHEELS, wheel('trowel', '1.0', { files, requires: ['soil'] })]);
     await python.start({ sandbox: { indexURL: '/simple' }, network: { allow: [python.site.url] } });
     await seed(python.page, {
       '/workspace/plant.py':
         '# /// script\r\n# requires-python = ">=3.11"\r\n# dependencies = [\r\n#   "soil<1.10", # why\r\n# ]\r\n# ///\r\nimport sys, soil, mist\r\nprint(soil.VERSION, sys.argv[1:])',
     });
     expect(await python.output('uv run --with mist plant.py --with x; pip freeze')).toBe("1.9 ['--with', 'x']");
+    expect(await python.output('uvx --from trowel dig -n 2; echo $?; uvx trowel@1.0; pip install trowel')).toMatch(
+      /^\['dig', '-n', '2'\]\n3\n.*no command trowel.*: dig\.\n.*\n.*`uv run` here: dig$/,
+    );
   });
 
   test('the default index is the one that micropip names', async ({ python }) => {

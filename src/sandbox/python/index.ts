@@ -9,7 +9,7 @@ import { pip } from './pip.js';
 import { PYTHON_VERSION } from './release.js';
 import { makeVenv, uv, type RunPython } from './uv.js';
 
-/** The commands `python`, `pip` and `uv`. */
+/** The commands `python`, `pip`, `uv` and `uvx`. */
 export function open(host: Host): Runtime {
   const store = hashStore(host.cache);
   const distribution = openDistribution(host, store);
@@ -35,7 +35,7 @@ export function open(host: Host): Runtime {
     warm: interpreters.warm,
     run(invocation, job) {
       const [command] = invocation.argv;
-      if (command === 'uv') return uv(invocation, job, installer, python);
+      if (command === 'uv' || command === 'uvx') return uv(invocation, job, installer, python);
       return command?.startsWith('pip') ? pip(invocation, job, installer) : python(invocation, job);
     },
   };

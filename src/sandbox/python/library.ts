@@ -50,10 +50,8 @@ export function openLibrary({ config }: Host, store: HashStore, distribution: Di
     const known = lasting && seen.get(candidate.url);
     if (known) return known;
     const { data, sha256 } = await bytesOf(candidate, job);
-    const { modules, requires } = candidate.libraries
-      ? { modules: [], requires: [] }
-      : describeWheel(data, candidate.url);
-    const obtained = { ...candidate, sha256, modules, requires, extras: [] };
+    const facts = candidate.libraries ? { modules: [], requires: [] } : describeWheel(data, candidate.url);
+    const obtained = { ...candidate, sha256, ...facts, extras: [] };
     if (lasting) seen.set(candidate.url, obtained);
     return obtained;
   }

@@ -29,6 +29,8 @@ const IGNORED =
 interface Order extends Required<Omit<Search, 'installed'>> {
   requirements: Requirement[];
   quiet: boolean;
+  /** The package that has the command of `uvx`. */
+  from?: string;
   flags: Set<string>;
 }
 
@@ -77,6 +79,7 @@ export async function takeOption(order: Order, words: string[], cwd: string, job
 
   if (option === '--requirement') await readRequirements(order, normalize(value(), cwd), cwd, job);
   else if (option === '--with') for (const text of value().split(/,(?=\s*[a-z])(?![^[]*\])/i)) want(order, text, cwd);
+  else if (option === '--from') order.from = value();
   else if (option === '--index-url') order.indexes.splice(-1, 1, value());
   else if (option === '--extra-index-url') order.indexes.unshift(value());
   else if (option === '--find-links') order.links.push(placeOf(value(), cwd));
@@ -84,7 +87,8 @@ export async function takeOption(order: Order, words: string[], cwd: string, job
   else if (option === '--upgrade' || option === '--force-reinstall') order.upgrade = true;
   else if (option === '--quiet' || option === '-q') order.quiet = true;
   else if (/^--(constraint|directory|editable|env-file|prefix|project|root|target)$/.test(option)) {
-    throw new Error(`${given} is not supported in the browser.`);
+    const remedy = option === '--target' ? ' Leave it out: what pip installs can be imported from any folder.' : '';
+    throw new Error(`${given} is not supported in the browser.${remedy}`);
   } else if (IGNORED.test(option)) order.flags.add(`${option}=${value()}`);
   else order.flags.add(option);
 }

@@ -52,6 +52,8 @@ export async function pip(invocation: Invocation, job: Job, { library, environme
       if (!added.includes(one)) tell(`Requirement already satisfied: ${one.name} (${one.version})`);
     const list = added.map(({ name, version }) => `${name}-${version}`).toSorted();
     if (list[0]) tell(`${dry ? 'Would install' : 'Successfully installed'} ${list.join(' ')}`);
+    const commands = added.flatMap(({ commands = {} }) => Object.keys(commands));
+    if (commands[0] && !dry) tell(`These commands start with \`uv run\` here: ${commands.join(' ')}`);
   } else if (command === 'uninstall') {
     await environments.update(job, (packages) => packages.filter(({ name }) => !names.includes(name)));
     for (const name of names) {

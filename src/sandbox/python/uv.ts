@@ -19,6 +19,9 @@ interface Needs {
 /** Runs Python with packages that last for that run alone. */
 export type RunPython = (invocation: Invocation, job: Job, extra?: Package[]) => Promise<number>;
 
+/** Calls the `module:function` that is its first argument, with the rest as the program's name and arguments. */
+const LAUNCHER = 'import pkgutil, sys; _, main, *sys.argv[:] = sys.argv; sys.exit(pkgutil.resolve_name(main)())';
+
 const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** A script's inline metadata, as PEP 723 has it. */
@@ -53,11 +56,11 @@ export async function makeVenv({ argv, cwd }: Invocation, job: Job): Promise<num
   return 0;
 }
 
-/** The `uv` command: `uv run`, `uv pip` and `uv venv`. */
+/** The `uv` command: `uv run`, `uv pip`, `uv venv`, and `uvx` or `uv tool run`. */
 export async function uv(invocation: Invocation, job: Job, installer: Installer, python: RunPython): Promise<number> {
   const { argv, cwd, stdin } = invocation;
   const order = newOrder(invocation);
-  const words = argv.slice(1);
+  const words = argv[0] === 'uvx' ? ['tool', 'run', ...argv.slice(1)] : argv.slice(1);
   async function takeOptions() {
     while (/^-./.test(words[0] ?? '')) await takeOption(order, words, cwd, job);
   }
@@ -70,8 +73,14 @@ export async function uv(invocation: Invocation, job: Job, installer: Installer,
     job.stdout(encode('uv for deeptab\n'));
     return 0;
   }
-  if (words.shift() !== 'run') throw new Error('Only `uv run`, `uv pip` and `uv venv` work in the browser.');
+  const isTool = command === 'tool' && !!words.shift();
+  if (words.shift() !== 'run') throw new Error('Only `uv run`, `uv pip`, `uv venv` and `uvx` work in the browser.');
   await takeOptions();
+  if (isTool && words[0]) {
+    want(order, order.from ?? words[0].replace(/@latest$/, '').replace('@', '=='), cwd);
+    words[0] = words[0].replace(/[[@=<>~!].*/, '');
+    order.flags.add('--no-project');
+  }
   const [target] = words;
   if (target === undefined) throw new Error('Give a script or a command to run.');
 
@@ -92,8 +101,13 @@ export async function uv(invocation: Invocation, job: Job, installer: Installer,
   const run = (...rest: string[]) => python({ ...invocation, argv: ['python3', ...rest] }, job, extra);
   if (isScript) return run(...words);
   if (/^python[\d.]*$/.test(target)) return run(...words.slice(1));
-  // A package's command, such as pytest, mostly does what its module does.
-  if (isModule || [...extra, ...installed].some(({ modules }) => modules.includes(target))) return run('-m', ...words);
+  const owner = [...extra, ...installed].find(({ commands = {} }) => Object.hasOwn(commands, target));
+  if (owner && !isModule) return run('-c', LAUNCHER, owner.commands![target]!, ...words);
+  if (isModule) return run('-m', ...words);
+  if (isTool) {
+    const offered = extra.flatMap(({ commands = {} }) => Object.keys(commands)).join(', ') || 'none';
+    throw new Error(`The package has no command ${target}. Its commands, with those of what it needs: ${offered}.`);
+  }
   const { code, stdout, stderr } = await job.shell(words.map(quote).join(' '), invocation);
   job.stdout(stdout);
   job.stderr(stderr);

@@ -30,6 +30,8 @@ export interface Package extends Candidate {
   modules: string[];
   /** Its requirements, markers included. */
   requires: string[];
+  /** Its commands, each as `module:function`. */
+  commands?: Record<string, string>;
   /** The extras that were asked for. */
   extras: string[];
 }
@@ -89,12 +91,17 @@ function readWheel(data: Bytes, url: string, pattern: RegExp): { names: string[]
   throw new Error(`${url} is damaged, or is not a wheel.`);
 }
 
-/** The top-level modules of a wheel, and its `Requires-Dist` lines as written. None of its code is run. */
-export function describeWheel(data: Bytes, url: string): Pick<Package, 'modules' | 'requires'> {
+/** The top-level modules of a wheel, its commands, and its `Requires-Dist` lines as written. None of its code is run. */
+export function describeWheel(data: Bytes, url: string): Pick<Package, 'modules' | 'requires' | 'commands'> {
   const { names, text } = readWheel(data, url, /^[^/]+\.dist-info\/METADATA$/);
   const tops = names.map((name) => /^(?:[^/]+\.data\/(?:pure|plat)lib\/)?(\w+)(?:\/|\.py$|[^/]*\.so$)/.exec(name)?.[1]);
   const [headers = ''] = text.split(/\r?\n\r?\n/, 1);
+  const entries = /^[^/]+\.dist-info\/entry_points\.txt$/;
+  const points = names.some((name) => entries.test(name)) ? readWheel(data, url, entries).text : '';
+  const section = points.split(/^(?=\[)/m).find((part) => part.startsWith('[console_scripts]')) ?? '';
+  const commands = section.matchAll(/^\s*([\w.-]+) *= *([\w.]+:[\w.]+)/gm);
   return {
+    commands: Object.fromEntries(Array.from(commands, ([, name, target]) => [name, target])),
     modules: [...new Set(tops)].filter((top) => top !== undefined),
     requires: Array.from(headers.matchAll(/^Requires-Dist: *(.+)$/gim), (match) => match[1]!),
   };
