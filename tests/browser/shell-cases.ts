@@ -64,4 +64,17 @@ q}'; do sed "$s" t.csv; done; sed -z 's/\\n/,/g' t.csv; sed -sn '$p' t.csv u.txt
   'mv onto a directory that has files': `mkdir -p m/src; echo kept > m/src/a.js; mv src m; echo $?`,
   'date flags': `date -ud '2024-03-05 07:08' '+%-m/%-d %_d %^b %:z %3N %%-d'; for i in 1 2 3; do date +%N; sleep 0.01; done | grep -q '[1-9]'`,
   'process substitution for a program': `node -e 'fs.writeFileSync(process.argv[2], fs.readFileSync(process.argv[1].slice(2)))' a=<(cat u.txt) >(cat > out) | cat; sleep 0.1`,
+  'printf, seq and dates as text': `printf '%.0f %.0f %.1f %g %G|%d %x %05d|%-4s|%q\\n' 0.5 2.5 0.25 0.00001234 1e-10 9223372036854775807 -1 -3 é 'é b'; printf '%s\\"\\n' --help; printf %f x; echo $?; seq -f %03g 2; seq -w -1 1; seq -s, 0 0.1 0.3; seq 3 1
+for d in 20240105 'Jan 5 2024 5:30 pm' '2024-01-31 +1 month' 2024-01-01T12:00:00.5+02:00 '2024-03-01 3 hours ago' 2024-02-30 'foo 1'; do date -d "$d" '+%F %T.%3N %q' || echo invalid; done; date -Is -d @0`,
+  'arithmetic on expanded text': `x=8; ((x>>=1, x<<=3)); ((x&=48)); for ((i=4; i; i>>=1)); do echo $i; done; f(){ echo $x; }; t=09:08; n=-3; a=(p q); echo $(($(f) + 10#\${t%:*})) $((5-$n)) \${a[$((n+4))]}; declare -A m; k='a-b c'; m[$k]=$((\${m[$k]:-0} + 1)); ((m[$k]++)); echo $((m[$k] + 1)); set -e; x=$((1/0)); echo no`,
+  'ls, stat, sums and join': `ls -p . src; ls -A src nope; ls -Sr *.*; ls -l t.csv | awk '{ print $5, $9 }'; stat -c '%s %n %F' t.csv; basename / .js; dirname / a//b; sha256sum t.csv nope > s; sha256sum -c s; od -c u.txt; od -An -N4 -tu4 bin; expr abc : 'a\\(.\\)'; echo aa bb cc | fold -sw5; grep -oE 'js|json' <<< a.json
+printf 'a 1\\nb 2\\nb 3\\nd 4\\n' > 1; printf 'a x\\nb y\\nc z\\n' > 2; join -a1 -a2 1 2; join -a2 -eX -o 0,1.2,2.2 1 2; join -v1 1 2; join -t, --header t.csv t.csv; sort -r 1 | join - 2 > /dev/null; echo $?`,
+  'what find, rm and cp must not remove': `find src -type f -exec grep -q baz {} \\; -print -delete; find src -type f ! -exec false \\; -printf '%f %y %P\\n'; find . -regex '.*\\.\\(csv\\|txt\\)' | sort; find . -name src -prune -o -name '[!u]*.*' -print | sort; find src -print -quit
+[ -d "$e" ] || echo none; [ "$e" -eq 0 ]; echo $?; rm -rf "$e"; cp u.txt "$e"; ls "$e"; echo $?; mkdir d; cp -r src/b/ d; cp -rT src d; cp -n t.csv u.txt; cd src; rm -rf . ..; echo $?`,
+  'where set -e holds': `set -e; f(){ false; echo in; }; f || echo no; ! f; g(){ [ -f nope ] && echo no; }; (set -E; trap 'echo "$BASH_COMMAND"' ERR; set +e; f); g; echo no`,
+  'pipelines, jobs and substitutions keep to themselves': `echo | cd src; x=$(readonly y=1; trap 'echo t' EXIT); y=2; { y=3; exit 4; } & wait $!; echo $? $x $y; ls -d src; echo | a+=(1); echo r | echo $(cat); exec > log; x=$(echo b); echo "[$x]" | tr b c`,
+  'lists, functions and here-documents': `f(){ local a=("$@" $(echo p q) *.csv {1,2}); local -A m=(["x y"]=$1); local -n r=b; local -i n=1+1; trap 'echo $n' RETURN; r+=(z); printf '[%s]' \${a[@]+"\${a[@]}"} "\${@:-d}" "\${m[x y]}"; }; f 1 '2 3'; r=5; echo \${b[@]} $r; echo {1..10001} | wc -w; mapfile -tn1 l < u.txt; echo \${#l[@]}; bash -c "$(declare -f f); f"; [[ axb =~ ^"a.b" ]] || [[ $'a\\nb' =~ a.b ]] && echo \${BASH_REMATCH[0]}
+x=1; cat <<X
+re.match(r'^a$', x) \\. \\( \\\\ =~ ~/x *($x) "$x" \${u:-'q'} 5$
+X`,
 };

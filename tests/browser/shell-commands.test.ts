@@ -4,6 +4,7 @@ import { test } from '../support/shared.js';
 import { inNode, inSandbox } from '../support/node.js';
 import { execute, UNASKED } from '../support/shell.js';
 import { CASES, FILES } from './shell-cases.js';
+import { mutations } from './shell-mutations.js';
 
 test.runIf(process.platform === 'linux')(
   'commands print, exit and leave files as they do in Bash',
@@ -42,7 +43,7 @@ test('an endless program ends once head has enough, and keeps its files', async 
   ]);
 });
 
-test('zip, unzip, jq, bc and a log of the script itself', async ({ page, sim }) => {
+test('zip, unzip, jq, bc, rg, column, refusals and a log of the script itself', async ({ page, sim }) => {
   await page.evaluate((options) => start(options), UNASKED);
   await seed(page, { 'src/é': [255, 0, 200], 'src/b/c.log': 'log' });
   const results = await execute(page, sim, [
@@ -51,6 +52,8 @@ test('zip, unzip, jq, bc and a log of the script itself', async ({ page, sim }) 
     `jq -nr '["é", 2] | @csv, @base64, @sh'`,
     `echo 'scale=3; -1/8; 2^70; sqrt(2); 0.9 > 0.8' | bc`,
     `bash -c 'exec > >(tee log) 2>&1; echo a >&2; echo b; exit 3'; echo $?; cat log`,
+    `printf 'a,,c\\n日本,b,A\\n' | tee t | column -ts,; rg a < t; rg -o '\\w+' t | tail -3; rg a nope; echo $?; cp t t.txt; file -b t.txt`,
+    'rm -rf "$unset/"; touch -d yesterday t; stat -c %i t; find t -atime 1; ls t',
   ]);
   expect(results).toEqual([
     'src/\nsrc/b/\nsrc/é\n',
@@ -58,5 +61,16 @@ test('zip, unzip, jq, bc and a log of the script itself', async ({ page, sim }) 
     `"é",2\nWyLDqSIsMl0=\n'é' 2\n`,
     '-.125\n1180591620717411303424\n1.414\n1\n',
     'a\nb\n3\na\nb\n',
+    'a        c\n日本  b  A\na,,c\n日本\nb\nA\nrg: nope: No such file or directory\n2\nUnicode text, UTF-8 text\n',
+    expect.stringMatching(/^rm: refusing to remove '\/'\n(.* is not supported here\n){3}t\n$/),
   ]);
+});
+
+test("a damaged program or pattern gets the command's own complaint, and never one of JavaScript's", async ({
+  page,
+  sim,
+}) => {
+  const [complaints] = await execute(page, sim, [mutations(1, 240)]);
+  expect(complaints).toMatch(/^awk: .*^sed: .*^end\n$/ms);
+  expect(complaints).not.toMatch(/undefined|not a function|not iterable|Cannot read|Invalid regular|BigInt|call stack/);
 });

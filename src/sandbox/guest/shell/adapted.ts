@@ -3,7 +3,8 @@ import type { ExecResult } from 'just-bash/browser';
 import { basename } from '../../../fs/path.js';
 import { concat } from '../../view.js';
 import { fromText, result, toLatin1, toText } from './bytes.js';
-import { command, complaint, lines, parseOptions, rowsOf, type Context } from './command.js';
+import { command, complaint, forEach, lines, parseOptions, rowsOf, type Context } from './command.js';
+import { fromPosix } from './patterns.js';
 import { current } from './streams.js';
 
 type Original = (args: string[]) => Promise<ExecResult>;
@@ -11,25 +12,8 @@ type Original = (args: string[]) => Promise<ExecResult>;
 const adapt = (name: string, run: (args: string[], original: Original, context: Context) => Promise<ExecResult>) =>
   command(name, (args, context) => run(args, context.origCommand!, context));
 
-/** `cp` and `mv`, which pass on the options in `kept`. */
-const placing = (name: string, kept: string[]) =>
-  adapt(name, async (args, original, { fs, at }) => {
-    const known = ['r R a recursive archive, n no-clobber, v verbose, t target-directory=, f force, p preserve, L, P'];
-    const { operands, has, all } = parseOptions(args, ...known);
-    const paths = [...operands, ...all('t')];
-    const isFile = (await fs.stat(at(paths[0] ?? '.')).catch(() => undefined))?.isFile;
-    if (isFile && paths.at(-1)!.endsWith('/')) await fs.readdir(at(paths.at(-1)!));
-    for (const path of name === 'mv' ? paths.slice(0, -1) : []) {
-      // just-bash would merge the two, and replace the files that both have.
-      const target = `${paths.at(-1)}/${basename(at(path))}`;
-      if ((await fs.readdir(at(target)).catch(() => [])).length && at(target) !== at(path))
-        throw new Error(`cannot move '${path}' to '${target}': Directory not empty`);
-    }
-    return original([...kept.filter(has).map((letter) => `-${letter}`), '--', ...paths]);
-  });
-
 const uniq = command('uniq', async (args, { fs, at, read }) => {
-  const known = 'c count, d repeated, D, u unique, i ignore-case, f skip-fields=, s skip-chars=, w check-chars=';
+  const known = 'c count, d repeated, D, u unique, i ignore-case, f skip-fields#, s skip-chars#, w check-chars#';
   const { operands, has, get } = parseOptions(args, known);
   const [input = '-', output] = operands;
   const skipped = new RegExp(`^([ \\t]*[^ \\t]*){${get('f') ?? 0}}.{0,${get('s') ?? 0}}`, 'su');
@@ -62,21 +46,9 @@ const tac = command('tac', async (args, { read }) => {
   );
 });
 
-/** just-bash replaces only a `{}` that stands alone, so `-exec mv {} {}.bak` would move every file to one name. */
-const find = adapt('find', (args, original) => {
-  const filling = ['bash', '-c', 'for word; do words+=("${word//"{}"/"$0"}"); done; "${words[@]}"', '{}'];
-  const isNeeded = (at: number) => {
-    const end = args.findIndex(
-      (arg, index) => index > at && (arg === ';' || (arg === '+' && args[index - 1] === '{}')),
-    );
-    return args[end] === ';' && args.slice(at, end).some((arg) => arg !== '{}' && arg.includes('{}'));
-  };
-  return original(args.flatMap((arg, at) => (arg === '-exec' && isNeeded(at) ? [arg, ...filling] : arg)));
-});
-
 const paste = adapt('paste', (args, original) => {
   const { operands, has, get } = parseOptions(args, 's serial', 'd delimiters=');
-  const delimiters = (get('d') ?? '\t').replaceAll('\\n', '\n').replaceAll('\\t', '\t');
+  const delimiters = (get('d') ?? '\t').replaceAll('\\n', '\n').replaceAll('\\t', '\t').replace(/^\\0$/, '');
   return original([...(has('s') ? ['-s'] : []), '-d', delimiters, ...(operands.length ? operands : ['-'])]);
 });
 
@@ -166,39 +138,35 @@ const wc = command('wc', async (args, { read }) => {
   return result(Number(!!errors), lines(text), errors);
 });
 
-const od = adapt('od', async (args, original, { read }) => {
-  const [, address, file = '-'] = /^(?:-v )?(-A ?n )?(?:-v )?-t ?x1(?: -v)?(?: ([^-].*))?$/.exec(args.join(' ')) ?? [];
-  if (!address) return original(args);
-  const hex = Array.from(await read(file), (byte) => ` ${byte.toString(16).padStart(2, '0')}`).join('');
-  return result(0, lines(hex.match(/.{1,48}/g) ?? []));
+const rg = adapt('rg', (args, original) => original(['--case-sensitive', '--no-line-number', ...args]));
+
+const sleep = adapt('sleep', (args, original) => original(args.map((arg) => arg.replace(/^\./, '0.'))));
+
+/** just-bash reads the pattern of `expr text : pattern` as an extended one. */
+const expr = adapt('expr', async (args, original) => {
+  const [text, pattern] = args[1] === ':' ? [args[0], args[2]] : args[0] === 'match' ? args.slice(1) : [];
+  if (args.length !== 3 || pattern === undefined) return original(args);
+  const [whole = '', group = ''] = new RegExp(fromPosix(pattern, 'basic'), 'suy').exec(text!) ?? [];
+  const value = pattern.includes('\\(') ? group : String(Array.from(whole).length);
+  return result(Number(/^0?$/.test(value)), `${value}\n`);
 });
 
-/** Adds `-I`, `%:z`, `%3N`, and the flags of `%-d`, `%_d` and `%^a`. Fields that need mending are fenced by `MARK`. */
-const date = adapt('date', async (args, original) => {
-  const MARK = '\ue000';
-  const formats: Record<string, string> = { date: '+%F', minutes: '+%FT%H:%M%:z', seconds: '+%FT%T%:z' };
-  const fenced = args
-    .flatMap((arg) => (/^-u[dI]/.test(arg) ? ['-u', `-${arg.slice(2)}`] : arg))
-    .map((arg) => arg.replace(/^(?:-I|--iso-8601=?)(date|minutes|seconds)?$/, (_, unit = 'date') => formats[unit]!))
-    .map((arg) =>
-      arg[0] === '+'
-        ? arg.replace(/%%|%([-_^:])(\w)/g, (whole, flag, letter) => (flag ? `${MARK}${flag}%${letter}${MARK}` : whole))
-        : arg,
-    );
-  // just-bash's `%N` is always zero.
-  const now = fenced.some((arg) => /^(-[dr]|--date|--reference)/.test(arg)) ? 0 : Date.now();
-  const fraction = String(now % 1000)
-    .padStart(3, '0')
-    .padEnd(9, '0');
-  const exact = fenced.map((arg) =>
-    arg.replace(/%%|%([1-9]?)N/g, (whole, digits) => (whole === '%%' ? whole : fraction.slice(0, digits || 9))),
-  );
-  const output = await original(now ? ['-d', `@${Math.floor(now / 1000)}`, ...exact] : exact);
-  const mend = (_: string, flag: string, text: string) => {
-    if (flag === '^' || flag === ':') return flag === '^' ? text.toUpperCase() : text.replace(/\d\d$/, ':$&');
-    return text.replace(/^[0 ]+(?=.)/, (padding) => (flag === '-' ? '' : ' '.repeat(padding.length)));
-  };
-  return { ...output, stdout: output.stdout.replace(new RegExp(`${MARK}(.)(.*?)${MARK}`, 'g'), mend) };
+const base64 = adapt('base64', async (args, original, { read }) => {
+  const { operands, has } = parseOptions(args, 'd decode, w wrap#');
+  const isBad = has('d') && /[^A-Za-z\d+/=\r\n]/.test(toLatin1(await read(operands[0] ?? '-')));
+  return isBad ? result(1, '', 'base64: invalid input\n') : original(args);
+});
+
+/** just-bash calls any text ASCII. */
+const file = adapt('file', async (args, original, { read }) => {
+  const { operands, has } = parseOptions(args, 'b brief, i mime, mime-type, L dereference');
+  const flags = [...(has('b') ? ['-b'] : []), ...(has('i') || has('mime-type') ? ['-i'] : [])];
+  return forEach('file', operands, async (path) => {
+    const { stdout } = await original([...flags, path]);
+    const text = stdout.includes('ASCII text') ? toText(await read(path)) : '';
+    const kind = !text.isWellFormed() ? 'ISO-8859' : /\P{ASCII}/u.test(text) ? 'Unicode text, UTF-8' : 'ASCII';
+    return stdout.replace('ASCII text', `${kind} text`);
+  });
 });
 
 const iconv = command('iconv', async (args, { read }) => {
@@ -246,19 +214,19 @@ const wget = command('wget', async (args, { exec, cwd }) => {
 
 /** Commands that wrap or replace just-bash's own, where those differ from what scripts expect. */
 export const ADAPTED = [
-  placing('cp', ['r', 'n', 'v']),
-  placing('mv', ['n', 'v']),
   mkdir,
   uniq,
   tac,
-  find,
   paste,
   cat,
   end('head'),
   end('tail'),
   wc,
-  od,
-  date,
+  rg,
+  sleep,
+  expr,
+  base64,
+  file,
   iconv,
   curl,
   wget,

@@ -66,6 +66,7 @@ function evaluate(source: string, variables: Map<string, Decimal>): Decimal {
   const tokens: string[] = source.match(/\d*\.\d+|\d+\.?|\w+|[<>=!]=|&&|\|\||\S/g) ?? [];
   const unsupported = new Error(`only expressions are supported here, not "${source}". Use awk or python3`);
   const scale = Number(variables.get('scale')![0]);
+  if (scale < 0 || scale > 100_000) throw new Error('scale must be from 0 to 100000');
   const takes = (...wanted: string[]) => wanted.includes(tokens[0]!) && tokens.shift();
 
   function operand(): Decimal {

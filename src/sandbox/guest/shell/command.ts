@@ -1,18 +1,34 @@
-import { defineCommand, type Command, type ExecResult, type ResolvedCommandContext } from 'just-bash/browser';
+import {
+  defineCommand,
+  type Command,
+  type ExecResult,
+  type FsStat,
+  type ResolvedCommandContext,
+} from 'just-bash/browser';
 import { messageOf } from '../../../protocol/errors.js';
 import type { Bytes } from '../../../protocol/files.js';
 import { fromLatin1, result, toText } from './bytes.js';
+import { fromPosix, literal } from './patterns.js';
 
 /** A command's context, with paths that start at its directory. */
 export interface Context extends ResolvedCommandContext {
   at: (path: string) => string;
   /** A file, or with `-` the standard input. */
   read: (path: string) => Promise<Bytes>;
+  /** What is at a path, if anything. */
+  look: (path: string) => Promise<FsStat | undefined>;
 }
 
-/** A line for stderr. An error about a file is worded as coreutils do, with the path as it was `given`. */
-export const complaint = (name: string, error: unknown, given?: string): string =>
-  `${name}: ${messageOf(error).replace(/^E[A-Z]+: (.*), '(.*)'$/, (_, cause, path) => `${given ?? path}: ${cause}`)}\n`;
+/**
+ * A line for stderr. An error about a file is worded as coreutils do, with the path as it was `given`. One about a pattern
+ * loses the browser's copy of that, which is not what was written.
+ */
+export function complaint(name: string, error: unknown, given?: string): string {
+  const message = messageOf(error)
+    .replace(/^E[A-Z]+: (.*), '(.*)'$/, (_, cause, path) => `${given ?? path}: ${cause}`)
+    .replace(/^Invalid regular expression: \/.*\/\w*:/s, 'invalid pattern:');
+  return `${name}: ${message}\n`;
+}
 
 /** Defines a command. What it throws is printed after its name, and it exits with `failure`. */
 export function command(
@@ -24,8 +40,12 @@ export function command(
     const at = (path: string) => context.fs.resolvePath(context.cwd, path);
     const read = async (path: string) =>
       path === '-' ? fromLatin1(context.stdin as never) : ((await context.fs.readFileBuffer(at(path))) as Bytes);
+    const look = (path: string) => context.fs.stat(at(path)).catch(() => undefined);
     try {
-      return await run(args, Object.create(context, { at: { value: at }, read: { value: read } }));
+      return await run(
+        args,
+        Object.create(context, { at: { value: at }, read: { value: read }, look: { value: look } }),
+      );
     } catch (error) {
       return result(failure, '', complaint(name, error));
     }
@@ -34,7 +54,7 @@ export function command(
 
 /**
  * Splits arguments into options and operands. `known` lists the options, each by its names, short one first, with `=` if
- * it takes a value: `'v verbose, f file='`. Options are given by their first name. An unknown one throws.
+ * it takes a value, or `#` for a count: `'v verbose, f file=, n#'`. Options are given by their first name. An unknown one throws.
  */
 export function parseOptions(args: string[], ...known: string[]) {
   const values = new Map<string, string[]>();
@@ -45,13 +65,16 @@ export function parseOptions(args: string[], ...known: string[]) {
   function take(name: string, attached: string | undefined): boolean {
     const spec = known
       .flatMap((list) => list.split(', '))
-      .find((names) => names.replace('=', '').split(' ').includes(name));
+      .find((names) => names.replace(/[=#]/, '').split(' ').includes(name));
     if (!spec) throw new Error(`the option ${name.length > 1 ? '--' : '-'}${name} is not supported here`);
-    const value = spec.endsWith('=') ? (attached ?? rest.shift()) : '';
+    const isValued = /[=#]$/.test(spec);
+    const value = isValued ? (attached ?? rest.shift()) : '';
     if (value === undefined) throw new Error(`the option ${name} needs a value`);
-    const key = spec.split(/[ =]/)[0]!;
+    if (spec.endsWith('#') && !/^\d{1,9}$/.test(value))
+      throw new Error(`the option ${name} needs a number of up to nine digits, not '${value}'`);
+    const key = spec.split(/[ =#]/)[0]!;
     values.set(key, [...(values.get(key) ?? []), value]);
-    return spec.endsWith('=');
+    return isValued;
   }
 
   for (let arg; (arg = rest.shift()) !== undefined;) {
@@ -78,9 +101,33 @@ export const rowsOf = (data: Bytes): string[] => (data.length ? toText(data).rep
 
 /** Tests a name against patterns, in which `*` matches slashes too. */
 export function matcher(patterns: string[], before = '^', after = '$'): (name: string) => boolean {
+  const translate = (token: string) => {
+    if (token === '*' || token === '?') return token === '*' ? '.*' : '.';
+    const isSet = token.length > 2 && token[0] === '[';
+    return isSet ? fromPosix(token.replace(/^\[!/, '[^'), 'basic') : literal(token.replace(/^\\(?=.)/s, ''));
+  };
   const sources = patterns.map((pattern) =>
-    pattern.replace(/[^\w/[\]-]/g, (char) => (char === '*' ? '.*' : char === '?' ? '.' : `\\${char}`)),
+    pattern.replace(/\[[!^]?(?:\[:\w+:\]|.)(?:\[:\w+:\]|[^\]])*\]|\\?./gsu, translate),
   );
-  const expression = new RegExp(`${before}(${sources.join('|')})${after}`, 's');
+  const expression = new RegExp(`${before}(${sources.join('|')})${after}`, 'su');
   return (name) => patterns.length > 0 && expression.test(name);
 }
+
+/** Does `work` for each operand in turn, and gives what that prints. One that fails is reported, and the rest go on. */
+export async function forEach(
+  name: string,
+  operands: string[],
+  work: (operand: string) => Promise<string | void>,
+): Promise<ExecResult> {
+  if (!operands.length) throw new Error('missing operand');
+  let [output, errors] = ['', ''];
+  for (const operand of operands)
+    output += (await work(operand).catch((error) => void (errors += complaint(name, error)))) ?? '';
+  return result(Number(!!errors), output, errors);
+}
+
+/** The last name of a path as it is written, as `basename` gives it. */
+export const nameOf = (path: string): string => /([^/]*)\/*$/.exec(path)![1] || path.slice(0, 1);
+
+/** What comes before that name, as `dirname` gives it. */
+export const folderOf = (path: string): string => path.replace(/\/*[^/]*\/*$/, '') || (path[0] === '/' ? '/' : '.');

@@ -11,6 +11,7 @@ export const cut = command('cut', async (args, { read }) => {
   const ranges = list.split(/[, ]/).map((range) => {
     const [, from, dash, to] = /^([1-9]\d*)?(-([1-9]\d*)?)?$/.exec(range) ?? [];
     if (!from && !to) throw new Error(`invalid range '${range}': positions are numbered from 1`);
+    if (Number(to) < Number(from)) throw new Error('invalid decreasing range');
     return [Number(from ?? 1), Number(dash ? (to ?? Infinity) : from)] as const;
   });
   const isKept = (_: string, at: number) =>

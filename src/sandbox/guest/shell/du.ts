@@ -4,7 +4,7 @@ import { internals } from './internals.js';
 
 /** `du`. There are no blocks, so it adds up the lengths of files. */
 export const du = command('du', async (args, { fs, at }) => {
-  const known = 'a all, s summarize, c total, d max-depth=, h human-readable, b bytes, k, m, apparent-size';
+  const known = 'a all, s summarize, c total, d max-depth#, h human-readable, b bytes, k, m, apparent-size';
   const { operands, has, get } = parseOptions(args, known);
   const deepest = has('s') ? 0 : Number(get('d') ?? Infinity);
   const unit = has('b') ? 1 : has('m') ? 2 ** 20 : 2 ** 10;

@@ -10,6 +10,7 @@ type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefine
 
 const BIN = ['/bin', '/usr/bin'];
 const SYSTEM = [...BIN, '/usr', '/dev'];
+const NOWHERE = '/dev/(an empty path)';
 const DEVICES = ['null', 'zero', 'random', 'urandom', 'stdin', 'stdout', 'stderr'];
 /** Commands read a whole file, so an endless device ends here. */
 const DEVICE_BYTES = 65536;
@@ -23,8 +24,12 @@ function toBytes(content: FileContent, options: Encoding): Bytes {
   return encoding.startsWith('utf') ? fromText(content) : new Uint8Array(Buffer.from(content, encoding));
 }
 
-/** An absolute path with no `.` or `..`. Unlike `normalize` it never throws: `..` stops at the root, as in a shell. */
+/**
+ * An absolute path with no `.` or `..`. Unlike `normalize` it never throws: `..` stops at the root, as in a shell. An empty
+ * path, as an unset variable gives, leads to where nothing is or can be made, and not to `base`.
+ */
 export function resolvePath(base: string, path: string): string {
+  if (!path) return NOWHERE;
   const names: string[] = [];
   for (const name of (path.startsWith('/') ? path : `${base}/${path}`).split('/')) {
     if (name === '..') names.pop();

@@ -7,10 +7,10 @@ import { fromPerl, fromPosix, literal, WORD } from './patterns.js';
 
 const OPTIONS = [
   'E extended-regexp, F fixed-strings, G basic-regexp, P perl-regexp, e regexp=, f file=',
-  'i y ignore-case, w word-regexp, x line-regexp, v invert-match, z null-data, m max-count=',
+  'i y ignore-case, w word-regexp, x line-regexp, v invert-match, z null-data, m max-count#',
   'c count, l files-with-matches, L files-without-match, o only-matching, q quiet silent, s no-messages',
   'n line-number, H with-filename, h no-filename, Z null, color colour, line-buffered',
-  'A after-context=, B before-context=, C context=, no-group-separator',
+  'A after-context#, B before-context#, C context#, no-group-separator',
   'r R recursive, include=, exclude=, exclude-dir=, a text, I, U binary, binary-files=',
 ];
 
@@ -74,8 +74,8 @@ async function run(args: string[], { fs, at, read }: Context) {
 
   async function visit(path: string, isNamed: boolean, isDirectory?: boolean): Promise<void> {
     if (isFound && has('q')) return;
-    if (has('r') && path !== '-' && (isDirectory ?? (await fs.stat(at(path))).isDirectory)) {
-      const children = (await fs.readdir(at(path))).map((name) => (path && path.replace(/\/*$/, '/')) + name);
+    if (has('r') && path !== '-' && (isDirectory ?? (await fs.stat(at(path || '.'))).isDirectory)) {
+      const children = (await fs.readdir(at(path || '.'))).map((name) => (path && path.replace(/\/*$/, '/')) + name);
       const found = await Promise.all(children.map((child) => fs.stat(at(child))));
       for (const [index, child] of children.entries()) {
         const { isDirectory } = found[index]!;
@@ -104,7 +104,8 @@ async function run(args: string[], { fs, at, read }: Context) {
     });
 
   const isNamed = has('H') || (operands.length > 1 && !has('h'));
-  for (const path of operands.length ? operands : [has('r') ? '' : '-']) await attempt(path, isNamed);
+  for (const path of operands.length ? operands.map((path) => path || at(path)) : [has('r') ? '' : '-'])
+    await attempt(path, isNamed);
   const hasGaps = ['A', 'B', 'C'].some(has) && !['o', 'c', 'l', 'L', 'no-group-separator'].some(has);
   return result(
     hasFailed && !(isFound && has('q')) ? 2 : Number(!isFound),

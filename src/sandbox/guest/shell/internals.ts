@@ -1,21 +1,47 @@
 import * as justBash from 'just-bash/browser';
 import type { CommandContext, ExecResult, IFileSystem } from 'just-bash/browser';
 
+/** A piece of a word in just-bash's syntax tree: text, a quotation or an expansion. */
+export interface Part {
+  type: string;
+  value?: string;
+  /** Added here, to the one part of `a=(...)` as an argument. */
+  items?: Word[];
+  parts?: Part[];
+  parameter?: string;
+  operation?: { type: string; word?: Word; checkEmpty?: boolean } | null;
+}
+
+/** What expands to the arguments of a command. */
+export interface Word {
+  parts: Part[];
+  /** Added here, to an item such as `[key]=value`. */
+  isKeyed?: boolean;
+}
+
+/** A list of pipelines, joined by `&&` and `||`. */
+export interface Statement {
+  pipelines: { commands: CommandNode[]; negated?: boolean }[];
+  background?: boolean;
+  sourceText?: string;
+}
+
 /** A redirection in just-bash's syntax tree. `fd` is null where the operator implies it. */
 export interface Redirection {
   fd: number | null;
   operator: string;
-  target: { parts?: { type: string; value?: string }[] };
+  target: Partial<Word>;
 }
 
 /** The fields that are read here of any command in just-bash's syntax tree. `type` decides which it has. */
 export interface CommandNode {
   type: string;
-  name?: Redirection['target'];
+  name?: Redirection['target'] | null;
   args?: Redirection['target'][];
   /** What a `for` loop goes through. */
   words?: CommandNode['args'] | null;
   redirections?: Redirection[];
+  body?: object;
 }
 
 interface Script {
@@ -39,6 +65,12 @@ export interface State {
   callDepth: number;
   inCondition: boolean;
   errexitSafe?: boolean;
+  shoptOptions: Record<string, boolean>;
+  associativeArrays?: Set<string>;
+  localScopes: Map<string, unknown>[];
+  funcNameStack?: string[];
+  lastBackgroundPid: number;
+  nextVirtualPid: number;
 }
 
 /** The context of just-bash's interpreter, which its builtins are given. A change to `state` takes effect at once. */
@@ -54,8 +86,8 @@ export interface Interpreter {
   ctx: Shell;
   buildExportedEnv(): Record<string, string>;
   executeScript(script: Script): Promise<ExecResult>;
-  executeStatement(statement: { pipelines: { commands: CommandNode[] }[] }): Promise<ExecResult>;
-  executePipeline(pipeline: { commands: CommandNode[]; negated: boolean }): Promise<ExecResult>;
+  executeStatement(statement: Statement): Promise<ExecResult>;
+  executePipeline(pipeline: Statement['pipelines'][number]): Promise<ExecResult>;
   executeCommand(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;
   executeSimpleCommandInner(command: CommandNode, ...rest: unknown[]): Promise<ExecResult>;
   executeSubshell(command: CommandNode, stdin: string, ownsStdin?: boolean): Promise<ExecResult>;
@@ -73,22 +105,34 @@ export interface Unwinding extends Error {
 /** A `bigint` only where a `number` would not be exact. */
 export type Integer = number | bigint;
 
-/** A part of the expression of `find`. */
-export interface FindTest {
+/** A node of arithmetic. `source` is added here, to one that must be expanded before it can be read. */
+interface Expression {
   type: string;
-  left?: FindTest;
-  right?: FindTest;
-  expr?: FindTest;
-  comparison: 'more' | 'less' | 'exact';
-  unit: string;
-  value: number;
-  days: number;
+  name?: string;
+  source?: string;
+}
+
+interface Lexer {
+  input: string;
+  pos: number;
+  line: number;
+  column: number;
+  /** The brackets that are open, counting `((` as one. */
+  dparenDepth: number;
+  nextToken: (this: Lexer) => unknown;
+  makeToken(type: string, value: string, start: number, line: number, column: number): unknown;
+}
+
+/** just-bash's reader of scripts. */
+export interface Parser {
+  parseBacktickSubstitution(text: string, at: number): { part: Part | null; endIndex: number };
 }
 
 interface Internals {
   Interpreter: { prototype: Interpreter };
   ControlFlowError: abstract new () => Unwinding;
   ExitError: new (code: number, stdout?: string, stderr?: string) => Unwinding;
+  ReturnError: abstract new () => Unwinding;
   ErrexitError: abstract new () => Unwinding;
   parse: (source: string) => Script;
   /** Turns a result's output into text, wherever outputs are joined. */
@@ -117,14 +161,59 @@ interface Internals {
   calculate: (left: Integer, right: Integer, operator: string) => Integer;
   calculateAssignment: Internals['calculate'];
   calculateUnary: (operand: Integer, operator: string) => Integer;
-  findParse: (args: string[], from: number) => { expr: FindTest | null };
-  findTest: (test: FindTest, file: { size: number; mtime: number }) => { matches: boolean };
   humanSize: (bytes: number) => string;
-  parseDate: (text: string, zone?: string) => Date | null;
+  strftime: (template: string, seconds: number, zone: string) => string;
+  Lexer: { prototype: Lexer };
+  /** The fourth flag is set for a here-document. */
+  parseWord: (parser: Parser, text: string, ...flags: boolean[]) => Part[];
+  /** Reads what follows a `$`. */
+  parseExpansion: (parser: Parser, text: string, at: number, isQuoted: boolean) => ReturnType<Parser[keyof Parser]>;
+  /** Expands a word with no splitting or globbing. */
+  wordText: (shell: Shell, word: Word) => Promise<string>;
+  wordFields: (shell: Shell, word: Word) => Promise<{ values: string[]; quoted: boolean }>;
+  /** Expands an argument such as `a=(x y)` of `local` or `declare`, to text that those read. Null for any other. */
+  declaredArray: (shell: Shell, word: Word) => Promise<string | null>;
+  assignArray: (shell: Shell, command: CommandNode, name: string, ...rest: unknown[]) => unknown;
+  elementsOf: (shell: Shell, name: string) => unknown[];
+  /** The variable that a name made by `declare -n` stands for, or else the name itself. */
+  referent: (shell: Shell, name: string) => string | undefined;
+  parseArithmetic: (parser: Parser, text: string) => { type: string; expression: Expression };
+  /** Expands the right side of `=~`. */
+  conditionText: Internals['wordText'];
+  /** Turns the right side of `=~` into a pattern for RE2. */
+  conditionPattern: (pattern: string) => string;
+  /** Gives the state copies of all that a subshell may change. The result puts the originals back. */
+  isolate: (state: State) => () => void;
+  testFile: (shell: Shell, operator: string, path: string) => Promise<boolean>;
+  testInteger: (text: string) => { valid: boolean };
+  printfField: (
+    directive: string,
+    kind: string,
+    text: string,
+    most: number,
+  ) => { value: string; parseError?: boolean; parseErrMsg?: string };
+  Parser: new () => Parser;
+  /** Writes an item of `local a=(...)` as text again. */
+  itemSource: (parser: Parser, word: Word) => string;
+  /** Expands what is between the brackets of `${a[...]}`. */
+  subscript: (shell: Shell, text: string) => Promise<string>;
+  evaluate: (shell: Shell, node: Expression, ...rest: unknown[]) => Promise<Integer>;
+  ArithmeticError: new (message: string) => Unwinding;
+  asksForHelp: (args: string[]) => boolean;
+  mostInRange: number;
+  ripgrep: (search: {
+    ctx: CommandContext;
+    options: { patterns: string[]; files: boolean; fixedStrings: boolean };
+    paths: string[];
+  }) => Promise<ExecResult>;
 }
 
 /** Added by the build: see `scripts/just-bash.js`. */
 export const { internals } = justBash as unknown as { internals: Internals };
+
+/** Whether this is the body of the function that has just been called. */
+export const isFunctionBody = ({ functions, funcNameStack }: State, command: CommandNode): boolean =>
+  functions.get(funcNameStack?.[0] ?? '')?.body === command;
 
 /** Puts `wrapper` around a method of the interpreter. */
 export function extend<Name extends Exclude<keyof Interpreter, 'ctx'>>(

@@ -43,9 +43,12 @@ const wordsOf = (line: string) =>
   );
 
 const xargs = command('xargs', async (args, context) => {
-  const [own, given] = split(args, /^-[0rt]*[nILdPa]$/);
-  const known = ['0 null, r no-run-if-empty, t verbose, n max-args=, I=, L=, d delimiter=, P max-procs=, a arg-file='];
-  const { has, get } = parseOptions(own, ...known);
+  const [own, given] = split(args, /^-[0rt]*[nILdPa]$|^--(max-args|max-procs|delimiter|arg-file)$/);
+  const known = ['0 null, r no-run-if-empty, t verbose, n max-args#, I=, L#, d delimiter=, P max-procs#, a arg-file='];
+  const { has, get } = parseOptions(
+    own.map((arg) => (arg === '-i' ? '-I{}' : arg)),
+    ...known,
+  );
   const words = given.length ? given : ['echo'];
   const text = toText(await context.read(get('a') ?? '-'));
   const delimiter = has('0') ? '\0' : get('d')?.replace('\\n', '\n').replace('\\t', '\t').replace('\\0', '\0');

@@ -1,7 +1,8 @@
 /** Places where just-bash would give another answer than Bash and its tools, with no error. */
 import { fromLatin1, result, toText } from './bytes.js';
-import { complaint } from './command.js';
+import { complaint, lines, parseOptions } from './command.js';
 import { extend, internals, wrap, type CommandNode } from './internals.js';
+import { WORD } from './patterns.js';
 import { current } from './streams.js';
 
 // The worker limits output. just-bash's own count goes wrong on text that is not ASCII, and then ends the script.
@@ -54,17 +55,11 @@ extend('executeCommand', (_, original, command, ...rest) => {
   return original({ ...command, words: statement!.pipelines[0]!.commands[0]!.args }, ...rest);
 });
 
-// A substitution keeps its options and functions to itself, and `set -e` does not reach into it unless that is asked for.
-extend('executeScript', ({ ctx: { state } }, original, script) => {
-  if (current.runsScript) return original(script);
-  const { options, functions } = state;
-  state.options = { ...options, errexit: options.errexit! && !state.inCondition && !!options.inherit_errexit };
-  state.functions = new Map(functions);
-  return original(script).finally(() => Object.assign(state, { options, functions }));
-});
-
 extend('runCommand', ({ ctx: { state } }, original, name, args, quoted, stdin, ...rest) => {
   if (name === 'shopt' && args.includes('inherit_errexit')) state.options.inherit_errexit = args[0] === '-s';
+  const tracing =
+    name === 'set' && /^(?:\S+ )*?([-+])(?:[a-z]*E|[a-zA-Z]*o errtrace)/.exec(args.join(' ').split('--')[0]!);
+  if (tracing) state.options.errtrace = tracing[1] === '-';
   const { groupStdin } = state;
   const isRedirected = rest[3];
   if (stdin || !isRedirected) return original(name, args, quoted, stdin, ...rest);
@@ -72,11 +67,6 @@ extend('runCommand', ({ ctx: { state } }, original, name, args, quoted, stdin, .
   state.groupStdin = '';
   return original(name, args, quoted, stdin, ...rest).finally(() => (state.groupStdin = groupStdin));
 });
-
-// Under `set -u`, `${!array[@]}` would complain of a variable with no name.
-wrap('variable', (original, shell, name, mustBeSet, ...rest) =>
-  original(shell, name, name ? mustBeSet : false, ...rest),
-);
 
 // These two are given bytes, and would store each as a character. Only a descriptor gives them text.
 for (const name of ['read', 'mapfile'] as const) {
@@ -106,20 +96,12 @@ function withBytes(text: string, octalPrefix: string): string {
 }
 
 wrap('echoEscapes', (original, text) => original(withBytes(text, '0')));
-wrap('printfEscapes', (original, text, most) => original(withBytes(text, ''), most));
+wrap('printfEscapes', (original, text, most) =>
+  original(withBytes(text, '').replace(/(\\\\)|\\(["'?])/g, '$1$2'), most),
+);
+// `printf '%s' --help` prints that word.
+wrap('asksForHelp', (_, args) => args[0] === '--help');
 wrap('argumentEscapes', (original, text, most) => original(withBytes(text, '0?'), most));
-
-const { expand } = internals.Glob.prototype;
-
-// A pattern that ends in a slash matches only directories.
-internals.Glob.prototype.expand = async function (this: typeof internals.Glob.prototype, pattern) {
-  if (!/[^/]\/$/.test(pattern)) return expand.call(this, pattern);
-  const paths = await expand.call(this, pattern.slice(0, -1));
-  const found = await Promise.all(
-    paths.map((path) => this.fs.stat(this.fs.resolvePath(this.cwd, path)).catch(() => {})),
-  );
-  return paths.filter((_, at) => found[at]?.isDirectory).map((path) => `${path}/`);
-};
 
 wrap('describeCommands', async (original, shell, names, isBrief, isVerbose) => {
   const output = await original(shell, names, isBrief, isVerbose);
@@ -163,26 +145,58 @@ wrap('humanSize', (original, bytes) => {
   return original(bytes < 1024 ? bytes : Math.ceil(bytes / step - 1e-9) * step);
 });
 
-const UNITS = {
-  sec: 'Seconds',
-  min: 'Minutes',
-  hou: 'Hours',
-  day: 'Date',
-  wee: 'Date',
-  mon: 'Month',
-  yea: 'FullYear',
-} as const;
-const RELATIVE = /\s*(?:^|\s)([+-]? ?\d+|next|last) *(sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?( ago)?$/i;
+// An empty path names nothing, so `[ -d "$unset" ]` is false.
+wrap('testFile', async (original, shell, operator, path) => {
+  if (operator === '-p') return path === '/dev/stdin' && !!current.stdin;
+  if (!path || (operator === '-f' && path === '/dev/null')) return false;
+  if ((operator === '-s' || path.endsWith('/')) && (await original(shell, '-d', path)))
+    return operator === '-s' || original(shell, operator, path);
+  return !path.endsWith('/') && original(shell, operator, path);
+});
 
-// `date -d '7 days ago'`, and `'2024-01-02 +3 days'`.
-wrap('parseDate', (original, text, zone) => {
-  const [whole, count = '', unit = '', ago] = RELATIVE.exec(text) ?? [];
-  // With no zone the date is printed in UTC, so it must not be read in the browser's.
-  if (!whole) return original(text, zone ?? 'UTC');
-  const date = internals.parseDate(text.slice(0, -whole.length) || 'now', zone);
-  const field = UNITS[unit.slice(0, 3).toLowerCase() as keyof typeof UNITS];
-  const steps =
-    ({ next: 1, last: -1 }[count.toLowerCase()] ?? Number(count.replace(' ', ''))) * (/week/i.test(unit) ? 7 : 1);
-  date?.[`setUTC${field}`](date[`getUTC${field}`]() + (ago ? -steps : steps));
-  return date;
+// Nor is it the number 0.
+wrap('testInteger', (original, text) => original(text.trim() || 'empty'));
+
+/** How each function was written, by its body. `declare -f` would print none. */
+const sources = new WeakMap<object, string>();
+
+extend('executeStatement', (_, original, statement) => {
+  const command = statement.pipelines[0]?.commands[0];
+  if (command?.type === 'FunctionDef') sources.set(command.body!, statement.sourceText!);
+  return original(statement);
+});
+
+extend('runCommand', async ({ ctx: { state } }, original, name, args, ...rest) => {
+  if (name === 'mapfile' || name === 'readarray') {
+    // just-bash passes over an option that it does not know, or that is joined to its value.
+    try {
+      const { operands, has, all } = parseOptions(args, 't, d=, n#, O#, s#');
+      const valued = ['d', 'n', 'O', 's'].flatMap((letter) => all(letter).flatMap((value) => [`-${letter}`, value]));
+      args = [...(has('t') ? ['-t'] : []), ...valued, ...operands];
+    } catch (error) {
+      return result(2, '', complaint(name, error));
+    }
+  }
+  const output = await original(name, args, ...rest);
+  if ((name === '[' || name === 'test') && output.exitCode === 2 && !output.stderr)
+    return result(2, '', `bash: ${name}: integer expression expected\n`);
+  if (name !== 'declare' || args[0] !== '-f') return output;
+  const shown = [...state.functions].filter(([name]) => args.length === 1 || args.includes(name));
+  return result(output.exitCode, lines(shown.map(([, { body }]) => sources.get(body) ?? '')));
+});
+
+// `rg` is case-sensitive and numbers no lines unless it is asked to: see `adapted.ts`. It must also miss no word or path.
+wrap('ripgrep', async (original, search) => {
+  const { ctx, options, paths } = search;
+  let errors = '';
+  for (const path of options.files ? [...options.patterns, ...paths] : paths)
+    await ctx.fs.stat(ctx.fs.resolvePath(ctx.cwd, path)).catch((error) => (errors += complaint('rg', error, path)));
+  if (!options.files && !options.fixedStrings)
+    options.patterns = options.patterns.map((pattern) =>
+      pattern.replace(/\[(?:\\.|[^\]])*\]|\\./g, (token) =>
+        token.replace(/\\./g, (escape) => (escape !== '\\w' ? escape : token === escape ? WORD : WORD.slice(1, -1))),
+      ),
+    );
+  const output = await original(search);
+  return errors ? { ...output, exitCode: 2, stderr: errors + output.stderr } : output;
 });

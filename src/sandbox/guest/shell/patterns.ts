@@ -25,9 +25,20 @@ const ESCAPES: Record<string, string> = {
   b: `(?:(?<!${WORD})(?=${WORD})|(?<=${WORD})(?!${WORD}))`,
 };
 
+/** Alternatives that are plain words. POSIX takes the longest and JavaScript the first, so they are put longest first. */
+const PLAIN = String.raw`(?:[\p{L}\p{N} _,:;=<>/@#%&!~'"-]|\\\.)+`;
+const CHOICES = new RegExp(
+  String.raw`(?<=^|(?<!\\)\()(${PLAIN}(?:\|${PLAIN})+)(?=\)|$)|\\.|\[(?:\\.|[^\]\\])*\]`,
+  'gsu',
+);
+
 /** A pattern that matches just this text. */
 export const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-const named = (name: string) => CLASSES[name] ?? `[:${name}:]`;
+
+function named(name: string): string {
+  if (Object.hasOwn(CLASSES, name)) return CLASSES[name]!;
+  throw new Error(`[:${name}:] is not a class of characters`);
+}
 
 /**
  * A POSIX pattern as JavaScript's. In a basic one, `\(`, `\{`, `\|`, `\+` and `\?` are the operators. In awk's,
@@ -46,6 +57,8 @@ export function fromPosix(pattern: string, dialect: 'basic' | 'extended' | 'awk'
       if (operatorOf(token)) return operatorOf(token);
       if (/^\\?\{.*\}$/.test(token)) return token.replaceAll('\\', '').replace('{,', '{0,');
       if (token === '[') throw new Error('Unmatched [, [^, [:, [., or [=');
+      if (token === '\\') throw new Error('Trailing backslash');
+      if (/^\[:\w+:\]$/.test(token)) throw new Error(`write a class of characters as [${token}], not ${token}`);
       if (token[0] === '[') {
         const escape = (found: string, name?: string) =>
           name ? named(name) : `\\u{${found.codePointAt(found.length > 1 ? 1 : 0)!.toString(16)}}`;
@@ -55,7 +68,15 @@ export function fromPosix(pattern: string, dialect: 'basic' | 'extended' | 'awk'
       const isSpecial = { '.': true, '*': !isFirst, '^': !isBasic || isFirst, $: !isBasic || isLast }[token];
       return isSpecial ? token : literal(token);
     })
-    .join('');
+    .join('')
+    .replace(
+      CHOICES,
+      (whole, words?: string) =>
+        words
+          ?.split('|')
+          .sort((a, b) => b.length - a.length)
+          .join('|') ?? whole,
+    );
 }
 
 /** Perl's patterns are JavaScript's, but for `\K`, a few escapes, and the leniency that the `u` flag ends. */

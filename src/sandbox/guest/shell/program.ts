@@ -11,23 +11,30 @@ import { bc } from './bc.js';
 import { fromLatin1, fromText } from './bytes.js';
 import { command } from './command.js';
 import { cut } from './cut.js';
+import { date } from './date.js';
 import { diff } from './diff.js';
 import { du } from './du.js';
 import { openFiles } from './files.js';
-import './find.js';
+import { find } from './find.js';
 import { GREPS } from './grep.js';
 import { jq } from './jq.js';
 import { LAUNCHERS } from './launchers.js';
+import { LISTERS } from './listing.js';
 import './mends.js';
+import './subshells.js';
+import { seq } from './numbers.js';
+import { PLACERS } from './placing.js';
 import { runProcess, type Setup } from './process.js';
 import { runtimeCommand } from './runtimes.js';
 import { shells } from './scripts.js';
 import { sed } from './sed.js';
 import { sort } from './sort.js';
 import { current } from './streams.js';
+import { TABLES } from './tables.js';
 import { tr } from './tr.js';
 import { trap } from './traps.js';
 import { UTILITIES } from './utilities.js';
+import './words.js';
 
 /** What just-bash's `curl` calls. */
 function fetchFor(system: System): BashOptions['fetch'] {
@@ -60,9 +67,15 @@ export const program: Program = {
       ...GREPS,
       ...LAUNCHERS,
       ...AWKS,
+      ...LISTERS,
+      ...PLACERS,
+      ...TABLES,
       bc,
       cut,
+      date,
       du,
+      find,
+      seq,
       jq(worker),
       sed,
       sort,

@@ -1,5 +1,5 @@
 /** Reads a script for `sed`. */
-import { fromText, toText } from './bytes.js';
+import { toText } from './bytes.js';
 import { fromPosix, literal } from './patterns.js';
 
 /** An empty pattern, which stands for the last one used, is `null`. */
@@ -121,12 +121,12 @@ export function parseScript(script: string, isExtended: boolean): Step[] {
   return steps;
 }
 
-/** A line as `l` shows it. */
-export function visible(line: string): string {
-  const escapes = Array.from(fromText(line), (byte) => {
+/** Bytes as `l` shows them. */
+export function visible(bytes: Uint8Array): string {
+  const escapes = Array.from(bytes, (byte) => {
     const char = String.fromCharCode(byte);
     const letter = char === '\\' ? char : Object.keys(CONTROLS).find((name) => CONTROLS[name] === char);
     return letter ? `\\${letter}` : /[ -~]/.test(char) ? char : `\\${byte.toString(8).padStart(3, '0')}`;
   });
-  return `${escapes.join('')}$`;
+  return escapes.join('');
 }

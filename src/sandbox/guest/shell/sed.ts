@@ -140,7 +140,7 @@ function editor(steps: Step[], isQuiet: boolean, separator: string, inserts: Map
         else if (name === 'r') appended += inserts.get(text);
         else if (name === 'i') say(text);
         else if (name === '=') say(String(number));
-        else if (name === 'l') say(visible(space));
+        else if (name === 'l') say(`${visible(fromText(space))}$`);
         else if (name === 'F') say(lines[number - 1]!.file);
         else if (name === 'y') space = Array.from(space, (char) => step.mapping!.get(char) ?? char).join('');
         else if (name === 'g' || name === 'G') space = (name === 'G' ? space + separator : '') + hold;

@@ -73,6 +73,9 @@ function keyOf(definition: string, separator: string | undefined, defaults: stri
 
 const order = (a: Rank, b: Rank) => (a < b ? -1 : a > b ? 1 : 0);
 
+/** Compares names as `sort -V` does. */
+export const byVersion = (a: string, b: string): number => order(RANKS.V!(a), RANKS.V!(b));
+
 /** Orders text by its bytes, as in the C locale, with all of the input in memory. It exits with 2 on an error. */
 export const sort = command(
   'sort',

@@ -7,7 +7,7 @@ import type { Bytes } from '../../../protocol/files.js';
 import type { Wanted } from '../../runtime.js';
 import { concat } from '../../view.js';
 import { fromText, result, stdoutOf, toText } from './bytes.js';
-import { extend, internals, type CommandNode, type Redirection, type State } from './internals.js';
+import { extend, internals, type CommandNode, type State } from './internals.js';
 
 /** Where a command's output goes as it is written. */
 export interface Streams {
@@ -73,7 +73,7 @@ export async function onStreams(work: (streams: Streams) => Promise<number>): Pr
 
 const piped = new WeakMap<CommandNode, Wanted | undefined>();
 
-const wordOf = ({ parts }: Redirection['target'] = {}) => parts?.map(({ value }) => value ?? '?').join('');
+const wordOf = (word: CommandNode['name']) => word?.parts?.map(({ value }) => value ?? '?').join('');
 
 /** How much a plain `head` reads. */
 function wantedBy({ name, args = [] }: CommandNode): Wanted | undefined {

@@ -1,8 +1,8 @@
-/** `trap`, which just-bash lacks. EXIT and ERR run. No signal is ever sent here, so a trap on one is only kept. */
+/** `trap`, which just-bash lacks. EXIT, ERR and RETURN run. No signal is ever sent here, so a trap on one is only kept. */
 import type { ExecResult } from 'just-bash/browser';
 import { result } from './bytes.js';
-import { extend, internals, type Interpreter, type Unwinding } from './internals.js';
-import { current, isUnwinding, within } from './streams.js';
+import { extend, internals, isFunctionBody, type Interpreter, type Unwinding } from './internals.js';
+import { asChild, current, isUnwinding, within } from './streams.js';
 
 let traps = new Map<string, string>();
 
@@ -15,6 +15,7 @@ export function trap(args: string[]): ExecResult {
     const shown = [...traps].filter(([name]) => !signals.length || signals.map(nameOf).includes(name));
     return result(0, shown.map(([name, code]) => `trap -- '${code.replaceAll("'", `'\\''`)}' ${name}\n`).join(''));
   }
+  if (signals.map(nameOf).includes('DEBUG')) throw new Error('DEBUG is not supported here');
   if (!signals.length) traps.delete(nameOf(action));
   for (const signal of signals) {
     if (action === '-') traps.delete(nameOf(signal));
@@ -68,7 +69,7 @@ extend('executeStatement', (self, original, statement) => {
   return withTraps(self, () => within({ runsScript: true }, () => self.executeScript({ statements: subshell })));
 });
 
-// As in Bash without `set -E`, a function does not inherit the trap, and only what `set -e` would stop at sets it off.
+// A function inherits the trap only under `set -E`, and only what `set -e` would stop at sets it off.
 extend('executeStatement', async (self, original, statement) => {
   const { state } = self.ctx;
   const action = traps.get('ERR');
@@ -82,13 +83,32 @@ extend('executeStatement', async (self, original, statement) => {
     isFatal = true;
     return result(error.exitCode!, error.stdout, error.stderr);
   });
-  if (!output.exitCode || (!isFatal && (state.errexitSafe || state.callDepth))) return output;
+  if (!output.exitCode || (!isFatal && (state.errexitSafe || (state.callDepth && !state.options.errtrace))))
+    return output;
   traps.delete('ERR');
+  state.env.set('BASH_COMMAND', statement.sourceText ?? '');
   const after = await fire(self, action, output).finally(() => traps.has('ERR') || traps.set('ERR', action));
   if (isFatal || after.exits) throw new internals.ExitError(after.exitCode, after.stdout, after.stderr);
   return after;
 });
 
 extend('executeScript', (self, original, script) =>
-  current.runsScript ? original(script) : withTraps(self, () => original(script)),
+  current.runsScript ? original(script) : asChild(() => withTraps(self, () => original(script))),
 );
+
+// A RETURN trap runs once, at the end of the function that set it, while its variables are still there.
+extend('executeCommand', async (self, original, command, ...rest) => {
+  if (!isFunctionBody(self.ctx.state, command)) return original(command, ...rest);
+  const outer = traps.get('RETURN');
+  traps.delete('RETURN');
+  try {
+    const ended = await original(command, ...rest).catch((error: Unwinding) => {
+      if (!traps.has('RETURN') || !(error instanceof internals.ReturnError)) throw error;
+      return result(error.exitCode!, error.stdout, error.stderr);
+    });
+    return traps.has('RETURN') ? await fire(self, traps.get('RETURN')!, ended) : ended;
+  } finally {
+    if (outer) traps.set('RETURN', outer);
+    else traps.delete('RETURN');
+  }
+});

@@ -4,6 +4,10 @@ import { command, complaint, type Context } from '../command.js';
 import { compile } from './compile.js';
 import { Machine } from './machine.js';
 
+/** The compiled program does not check a variable's kind, which would slow every use of an array. */
+const explained = (error: unknown) =>
+  error instanceof TypeError ? 'a variable is used both as an array and as a single value' : error;
+
 async function run(args: string[], context: Context) {
   const rest = [...args];
   const [sources, assignments]: [string[], string[]] = [[], []];
@@ -24,7 +28,7 @@ async function run(args: string[], context: Context) {
     await program(machine).finally(() => machine.closeAll());
     return result(machine.code & 255, machine.stdout, machine.stderr);
   } catch (error) {
-    return result(2, machine.stdout, machine.stderr + complaint('awk', error));
+    return result(2, machine.stdout, machine.stderr + complaint('awk', explained(error)));
   }
 }
 

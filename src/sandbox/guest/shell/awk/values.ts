@@ -66,11 +66,12 @@ function rounded(number: number, digits: number, method: 'toFixed' | 'toExponent
   return (kept ? kept + exponent : number[method](digits)).replace(/(e[-+])(\d)$/, '$10$2');
 }
 
-function unsigned(number: number, kind: string, precision: number | undefined, keepsZeros: boolean): string {
+function unsigned(exact: number | bigint, kind: string, precision: number | undefined, keepsZeros: boolean): string {
+  const number = Number(exact);
   if (!Number.isFinite(number)) return Number.isNaN(number) ? 'nan' : 'inf';
   const radix = { d: 10, i: 10, u: 10, o: 8, x: 16 }[kind];
   if (radix)
-    return BigInt(Math.trunc(number))
+    return BigInt(exact)
       .toString(radix)
       .padStart(precision ?? 0, '0');
   if (kind !== 'g') return rounded(number, precision ?? 6, kind === 'f' ? 'toFixed' : 'toExponential');
@@ -82,17 +83,20 @@ function unsigned(number: number, kind: string, precision: number | undefined, k
 }
 
 /** C's `sprintf`. */
-export function format(template: string, values: Value[]): string {
+export function format(template: string, values: (Value | bigint)[]): string {
   let at = 0;
   const next = () => {
     if (at === values.length) throw new Error(`not enough arguments for the format "${template}"`);
-    return values[at++];
+    const value = values[at++];
+    return typeof value === 'bigint' ? Number(value) : value;
   };
   const count = (given: string) => (given === '*' ? Math.trunc(toNumber(next())) : Number(given));
   const directive = /%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?[hl]*([diouxXeEfFgGcs%])/g;
   return template.replace(directive, (_, flags: string, wide: string, exact: string | undefined, kind: string) => {
     if (kind === '%') return '%';
     const [width, precision, value] = [count(wide), exact === undefined ? undefined : count(exact), next()];
+    if (Math.abs(width) > 2 ** 24 || (kind !== 's' && precision! > 90))
+      throw new Error(`a size in "${template}" is too large`);
     const isLeft = flags.includes('-') || width < 0;
     let text: string;
     if (kind === 's') text = slice(toString(value), 0, precision);
@@ -100,9 +104,11 @@ export function format(template: string, values: Value[]): string {
       text = typeof value === 'string' ? slice(value, 0, 1) : String.fromCodePoint(toNumber(value));
     else {
       const number = /[diouxX]/.test(kind) ? Math.trunc(toNumber(value)) : toNumber(value);
-      const base = flags.includes('#') ? ({ o: '0', x: '0x', X: '0x' }[kind] ?? '') : '';
+      const base = flags.includes('#') && number ? ({ o: '0', x: '0x', X: '0x' }[kind] ?? '') : '';
       const sign = (number < 0 ? '-' : (/\+/.exec(flags) ?? / /.exec(flags) ?? [''])[0]) + base;
-      const digits = unsigned(Math.abs(number), kind.toLowerCase(), precision, flags.includes('#'));
+      const given = values[at - 1];
+      const size = typeof given === 'bigint' ? (given < 0 ? -given : given) : Math.abs(number);
+      const digits = unsigned(size, kind.toLowerCase(), precision, flags.includes('#'));
       text = sign + digits.padStart(flags.includes('0') && !isLeft ? width - sign.length : 0, '0');
       if (/[A-Z]/.test(kind)) text = text.toUpperCase();
     }
