@@ -20,7 +20,9 @@ function loop(origin) {
 
 /** The floor for a loop in a worker: it parses each reply whole and has the page run its call. It stores and checks nothing. */
 export function open({ run }) {
-  const worker = new Worker(URL.createObjectURL(new Blob([`(${loop})(${JSON.stringify(location.origin)})`])));
+  const worker = new Worker(
+    URL.createObjectURL(new Blob([`(${loop.toString()})(${JSON.stringify(location.origin)})`])),
+  );
   return (text) =>
     new Promise((resolve) => {
       worker.onmessage = ({ data }) =>
