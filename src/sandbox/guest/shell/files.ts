@@ -1,5 +1,5 @@
 import { Buffer } from 'buffer/index.js';
-import type { BufferEncoding, FileContent, FsStat, IFileSystem } from 'just-bash/browser';
+import { MountableFs, type BufferEncoding, type FileContent, type FsStat, type IFileSystem } from 'just-bash/browser';
 import { basename, isWithin, parentOf, prefixOf } from '../../../fs/path.js';
 import type { Bytes, FileInfo } from '../../../protocol/files.js';
 import type { ShellRequests } from '../../shell-requests.js';
@@ -38,12 +38,21 @@ export function resolvePath(base: string, path: string): string {
   return `/${names.join('/')}`;
 }
 
+// After a `<(...)`, commands get the files inside one of these.
+MountableFs.prototype.resolvePath = resolvePath;
+
 /** What the devices stand for in the command that is running. */
 interface Devices {
   commands: string[];
   stdin: () => Bytes;
   write: (stream: 'stdout' | 'stderr', data: Bytes) => void;
 }
+
+/** A file or directory, with its name. */
+export type Item = FsStat & { name: string };
+
+/** What is in a directory of the files that were last opened, by one request. */
+export let itemsIn: (path: string) => Promise<Item[]>;
 
 /** The agent's files for just-bash, with `/dev` and `/bin`. No mode is stored, so every file can be executed. */
 export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem {
@@ -66,8 +75,9 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
     return info;
   }
 
-  async function stat(given: string): Promise<FsStat> {
-    const { path, type, size, modified } = await existing(given);
+  const stat = async (path: string) => statOf(await existing(path));
+
+  function statOf({ path, type, size, modified }: FileInfo): FsStat {
     const isFile = type === 'file';
     const mode = modes.get(path) ?? 0o755;
     return {
@@ -116,6 +126,9 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
     for (const { path } of await list(from)) await copy(path, prefixOf(to) + basename(path), true);
   }
 
+  // A command cannot ask its own `fs`, since a `MountableFs` lists only names.
+  itemsIn = async (path) => (await list(path)).map((info) => ({ ...statOf(info), name: basename(info.path) }));
+
   return {
     resolvePath,
     stat,
@@ -132,13 +145,7 @@ export function openFiles(worker: ShellRequests, devices: Devices): IFileSystem 
     writeFile: (path, content, options) => write(path, toBytes(content, options), false),
     appendFile: (path, content, options) => write(path, toBytes(content, options), true),
     readdir: async (path) => (await list(path)).map((info) => basename(info.path)),
-    readdirWithFileTypes: async (path) =>
-      (await list(path)).map(({ path, type }) => ({
-        name: basename(path),
-        isFile: type === 'file',
-        isDirectory: type === 'directory',
-        isSymbolicLink: false,
-      })),
+    readdirWithFileTypes: itemsIn,
     async mkdir(given, options) {
       const path = clean(given);
       if (!options?.recursive) {

@@ -4,6 +4,7 @@ import { format, unescape } from './awk/values.js';
 import { result } from './bytes.js';
 import { command, complaint, folderOf, matcher, nameOf, type Context } from './command.js';
 import { dateOf } from './date.js';
+import { itemsIn } from './files.js';
 import { internals } from './internals.js';
 import { describe, modeOf } from './listing.js';
 import { fromPosix } from './patterns.js';
@@ -176,21 +177,19 @@ async function run(args: string[], { fs, at, cwd, exec, signal }: Context) {
   const test = rest.length ? await either() : () => true;
   if (rest.length) throw new Error(`unexpected '${rest[0]}'`);
 
-  async function visit(path: string, start: string, depth: number, found: Promise<FsStat>): Promise<void> {
-    const entry: Entry = { ...(await found), path, start, depth, name: nameOf(path) };
+  async function visit(path: string, start: string, depth: number, found?: FsStat): Promise<void> {
+    const entry: Entry = { ...(found ?? (await fs.stat(at(path)))), path, start, depth, name: nameOf(path) };
     const apply = async () => depth >= least && !isOver && (await test(entry)) && !hasAction && print(`${path}\n`);
     if (!isDepthFirst) await apply();
     if (entry.isDirectory && depth < most && !entry.isPruned && !isOver) {
-      const paths = (await fs.readdir(at(path))).map((name) => path.replace(/\/?$/, '/') + name);
-      const stats = paths.map((child) => fs.stat(at(child)));
-      await Promise.allSettled(stats);
-      for (const [index, child] of paths.entries()) await attempt(child, start, depth + 1, stats[index]!);
+      for (const child of await itemsIn(at(path)))
+        await attempt(path.replace(/\/?$/, '/') + child.name, start, depth + 1, child);
     }
     if (isDepthFirst) await apply();
   }
 
   const attempt = (...place: Parameters<typeof visit>) => visit(...place).catch((error) => fail(error, place[0]));
-  for (const start of starts.length ? starts : ['.']) await attempt(start, start, 0, fs.stat(at(start)));
+  for (const start of starts.length ? starts : ['.']) await attempt(start, start, 0);
   for (const [words, paths] of batches) if (paths.length && !(await launch([...words, ...paths]))) code = 1;
   return result(code, stdout, stderr);
 }

@@ -3,6 +3,7 @@ import { isBinary } from '../../../fs/bytes.js';
 import { basename } from '../../../fs/path.js';
 import { result, toText } from './bytes.js';
 import { command, complaint, matcher, parseOptions, type Context } from './command.js';
+import { itemsIn } from './files.js';
 import { fromPerl, fromPosix, literal, WORD } from './patterns.js';
 
 const OPTIONS = [
@@ -75,11 +76,9 @@ async function run(args: string[], { fs, at, read }: Context) {
   async function visit(path: string, isNamed: boolean, isDirectory?: boolean): Promise<void> {
     if (isFound && has('q')) return;
     if (has('r') && path !== '-' && (isDirectory ?? (await fs.stat(at(path || '.'))).isDirectory)) {
-      const children = (await fs.readdir(at(path || '.'))).map((name) => (path && path.replace(/\/*$/, '/')) + name);
-      const found = await Promise.all(children.map((child) => fs.stat(at(child))));
-      for (const [index, child] of children.entries()) {
-        const { isDirectory } = found[index]!;
-        if (!isDirectory || !isPruned!(basename(child))) await attempt(child, !has('h'), isDirectory);
+      for (const { name, isDirectory } of await itemsIn(at(path || '.'))) {
+        const child = (path && path.replace(/\/*$/, '/')) + name;
+        if (!isDirectory || !isPruned!(name)) await attempt(child, !has('h'), isDirectory);
       }
       return;
     }

@@ -69,6 +69,7 @@ export interface State {
   associativeArrays?: Set<string>;
   localScopes: Map<string, unknown>[];
   funcNameStack?: string[];
+  startTime: number;
   lastBackgroundPid: number;
   nextVirtualPid: number;
 }
@@ -140,7 +141,9 @@ interface Internals {
   /** Turns text into a string of bytes, for a pipe. */
   encodeText: (text: string) => string;
   Scope: { prototype: { appendOutput(): number } };
-  Glob: { prototype: { fs: IFileSystem; cwd: string; expand: (pattern: string) => Promise<string[]> } };
+  Glob: {
+    prototype: { fs: IFileSystem; cwd: string; globstar: boolean; expand: (pattern: string) => Promise<string[]> };
+  };
   read: (shell: Shell, args: string[], stdin: string, descriptor?: number) => ExecResult;
   mapfile: Internals['read'];
   setElement: (shell: Shell, array: string, index: number, value: string, kind?: string) => void;

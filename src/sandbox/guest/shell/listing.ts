@@ -3,6 +3,7 @@ import type { FsStat } from 'just-bash/browser';
 import { format, unescape } from './awk/values.js';
 import { result } from './bytes.js';
 import { command, complaint, forEach, lines, parseOptions } from './command.js';
+import { itemsIn, type Item } from './files.js';
 import { internals } from './internals.js';
 import { byVersion } from './sort.js';
 
@@ -50,8 +51,6 @@ const stat = command('stat', (args, { fs, at }) => {
   });
 });
 
-type Item = FsStat & { name: string };
-
 const ls = command(
   'ls',
   async (args, { fs, at }) => {
@@ -60,13 +59,14 @@ const ls = command(
     let errors = '';
     const sizeOf = (bytes: number) => (has('h') ? internals.humanSize(bytes) : String(bytes));
 
-    async function gather(names: string[], prefix = ''): Promise<Item[]> {
-      const load = async (name: string) => [{ ...(await fs.stat(at(prefix + name))), name }];
-      const miss = (name: string) => (error: unknown) => (
-        (errors += complaint('ls', error, `cannot access '${name}'`)),
-        []
-      );
-      const items = (await Promise.all(names.map((name) => load(name).catch(miss(name))))).flat();
+    async function load(name: string, path = name): Promise<Item[]> {
+      const found = await fs
+        .stat(at(path))
+        .catch((error) => void (errors += complaint('ls', error, `cannot access '${path}'`)));
+      return found ? [{ ...found, name }] : [];
+    }
+
+    function sorted(items: Item[]): Item[] {
       const weigh = ({ size, mtime }: Item) => (has('S') ? size : has('t') ? mtime.getTime() : 0);
       items.sort(
         (a, b) => weigh(b) - weigh(a) || (has('v') ? byVersion(a.name, b.name) : a.name.localeCompare(b.name)),
@@ -86,9 +86,10 @@ const ls = command(
     }
 
     async function open(path: string): Promise<void> {
-      const names = (await fs.readdir(at(path))).filter((name) => has('a') || has('A') || name[0] !== '.');
       const prefix = path.replace(/\/?$/, '/');
-      const items = await gather(has('a') ? ['.', '..', ...names] : names, prefix);
+      const own = (await itemsIn(at(path))).filter(({ name }) => has('a') || has('A') || name[0] !== '.');
+      for (const name of has('a') ? ['.', '..'] : []) own.push(...(await load(name, prefix + name)));
+      const items = sorted(own);
       const kilobytes = items.reduce((sum, { size }) => sum + Math.ceil(size / 1024), 0);
       const total = has('l') ? `total ${has('h') ? sizeOf(kilobytes * 1024) : kilobytes}\n` : '';
       blocks.push((operands.length > 1 || has('R') ? `${path}:\n` : '') + total + rows(items));
@@ -96,7 +97,7 @@ const ls = command(
         if (!isFile && !/^\.\.?$/.test(name)) await open(prefix + name);
     }
 
-    const given = await gather(operands.length ? operands : ['.']);
+    const given = sorted((await Promise.all((operands.length ? operands : ['.']).map((path) => load(path)))).flat());
     const files = given.filter(({ isFile }) => isFile || has('d'));
     if (files.length) blocks.push(rows(files));
     for (const { name, isFile } of given) if (!isFile && !has('d')) await open(name);

@@ -61,7 +61,16 @@ async function chosen(shell: Shell, word: Word): Promise<Word> {
   return { parts: isQuoted ? [quoted(parts)] : parts };
 }
 
-wrap('wordFields', async (original, shell, word) => original(shell, await chosen(shell, word)));
+wrap('wordFields', async (original, shell, word) => {
+  const fields = await original(shell, await chosen(shell, word));
+  // `"${a[*]+x}"` and `"${*:2}"` are words even if they are empty.
+  const [part] = word.parts[0]?.parts ?? [];
+  const isKept =
+    word.parts.length === 1 &&
+    /^(UseAlternative|Substring|Pattern)/.test(part?.operation?.type ?? '') &&
+    !isList(part!);
+  return isKept && !fields.values.length ? { ...fields, values: [''] } : fields;
+});
 
 // `local a=("$@" $(ls) *.txt)` would not expand its items, so their words are kept as they were read.
 wrap('itemSource', (original, parser, word) => {
@@ -137,6 +146,14 @@ extend('runCommand', (_, original, name, args, ...rest) =>
   original(name === 'local' && /^-\w*[Ailru]/.test(args[0] ?? '') ? 'declare' : name, args, ...rest),
 );
 
+// `SECONDS=0` sets the clock.
+extend('executePipeline', async ({ ctx: { state } }, original, pipeline) => {
+  const output = await original(pipeline);
+  const seconds = state.env.get('SECONDS');
+  if (state.env.delete('SECONDS')) state.startTime = Date.now() - 1000 * (Number(seconds) || 0);
+  return output;
+});
+
 wrap('variable', async (original, shell, name, mustBeSet, ...rest) => {
   if (/^EPOCH(SECONDS|REALTIME)$/.test(name))
     return name === 'EPOCHSECONDS' ? String(Math.floor(Date.now() / 1000)) : (Date.now() / 1000).toFixed(6);
@@ -146,8 +163,15 @@ wrap('variable', async (original, shell, name, mustBeSet, ...rest) => {
 
 const { expand } = internals.Glob.prototype;
 
-// A pattern that ends in a slash matches only directories.
+// A pattern that ends in a slash matches only directories. `**` would match hidden files, and no directory.
 internals.Glob.prototype.expand = async function (this: typeof internals.Glob.prototype, pattern) {
+  const [, before, after] = (this.globstar && /^(.*?\/|)\*\*(?:\/(.*))?$/s.exec(pattern)) || [];
+  if (before !== undefined) {
+    const paths = before && !after ? await this.expand(before) : [];
+    for (let above = before; /^\/?$/.test(above) || (await this.expand(above)).length; above += '*/')
+      for (const path of await this.expand(above + (after === '' ? '*/' : (after ?? '*')))) paths.push(path);
+    return [...new Set(paths)].sort();
+  }
   if (!/[^/]\/$/.test(pattern)) return expand.call(this, pattern);
   const paths = await expand.call(this, pattern.slice(0, -1));
   const found = await Promise.all(
