@@ -56,15 +56,16 @@ export class Approvals {
   async ask(question: Question, signal: AbortSignal): Promise<Decision> {
     const { key, approval, covers, fleeting } = question;
     if (covers) approval.scope = covers.startsWith('origin:') ? { origin: covers.slice(7) } : {};
-    const stored = () => this.#root.state.asks.find((ask) => ask.key === key);
-    if (!fleeting && !stored()) await this.#root.post({ type: 'ask', key, approval, covers });
-    const decided = stored()?.decision;
-    if (decided) return decided;
+    const stored = this.#root.state.asks.find((ask) => ask.key === key);
+    if (stored?.decision) return stored.decision;
     signal.throwIfAborted();
     const answer = deferred<Decision>();
+    // It waits from before it is stored, since a decision can come meanwhile.
     this.#waiting.set(key, { ...question, answer });
-    this.#emit({ type: 'approval', ...approval });
     try {
+      if (!fleeting && !stored) await this.#root.post({ type: 'ask', key, approval, covers });
+      signal.throwIfAborted();
+      if (this.#waiting.has(key)) this.#emit({ type: 'approval', ...approval });
       return await abortable(answer.promise, signal);
     } catch (error) {
       if (fleeting) this.#closed(approval);

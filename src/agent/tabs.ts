@@ -9,6 +9,8 @@ import type { Command } from './driver.js';
 export const BEAT_MS = 1000;
 /** How long a driver may be silent before it counts as frozen. */
 const SILENCE_MS = 5000;
+/** How long a released thread is kept for the tab that is to take it over. */
+const HEIR_MS = 3000;
 /** Without Web Locks, how long a new tab listens for drivers before it believes that there are none. */
 const GREETING_MS = 150;
 
@@ -95,7 +97,7 @@ export class Tabs {
     for (let silence = 0, pause = 5; wanted(); pause = Math.min(pause * 2, 200)) {
       const last = this.#heard.get(thread);
       const held = await this.#isHeld(thread);
-      if (!held && (!last?.heir || last.heir === this.#id || silence >= BEAT_MS)) break;
+      if (!held && (!last?.heir || last.heir === this.#id || silence >= HEIR_MS)) break;
       if (silence >= SILENCE_MS) return 'frozen';
       await Promise.race([sleep(pause).then(() => (silence += pause)), this.#news.promise]);
       const latest = this.#heard.get(thread);

@@ -129,6 +129,40 @@ async function freeze(tab, context) {
   return () => route.fulfill({ body: '' }).then(() => stuck);
 }
 
+test('a decision that comes while its question is being stored also runs in the tab that made it', async ({
+  open,
+  sim,
+  shop,
+}) => {
+  const [a, b] = [await open('a'), await open('b')];
+  await a.evaluate(() => {
+    // The predicate is the last thing before the question, whose commit it then holds up.
+    async function refund() {
+      await thread.state();
+      const opening = indexedDB.open((await indexedDB.databases())[0].name);
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const logs = opening.result.transaction('logs', 'readwrite').objectStore('logs');
+      const hold = () => window.released || (logs.count().onsuccess = hold);
+      hold();
+      return (window.blocked = true);
+    }
+    return agent.close().then(() => shop({ interruptOn: { refund } }));
+  });
+  sim.reply(refund('1'), 'Done.');
+  await begin(a, 'Go');
+  await a.waitForFunction(() => window.blocked);
+  const deciding = b.evaluate(() => {
+    // It is refused until the question exists.
+    const decide = () => thread.decide('refund_1', { type: 'approve' }).catch(decide);
+    return decide();
+  });
+  await a.waitForTimeout(500);
+  await a.evaluate(() => (window.released = true));
+  await deciding;
+  expect((await outcome(a)).result.text).toBe('Done.');
+  expect(shop.refunds).toEqual(['b:1']);
+});
+
 test('a question from running code is answered from another tab without ending that code', async ({
   open,
   sim,
