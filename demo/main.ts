@@ -73,7 +73,7 @@ askForConnection(async (connection) => {
   chat.newChat();
 });
 // A folder dropped beside the chat would make the browser leave the page.
-for (const type of ['dragover', 'drop'] as const) {
+for (const type of ['dragenter', 'dragover', 'drop'] as const) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();

@@ -40,6 +40,8 @@ export class Approvals {
   readonly #emit: (event: AgentEvent) => void;
   readonly #check: Check;
   readonly #waiting = new Map<string, Question & { answer: Deferred<Decision> }>();
+  /** The keys of decided calls that are left to another tab. */
+  readonly #left = new Set<string>();
 
   constructor(root: Journal, emit: (event: AgentEvent) => void, check: Check) {
     this.#check = check;
@@ -57,7 +59,8 @@ export class Approvals {
     const { key, approval, covers, fleeting } = question;
     if (covers) approval.scope = covers.startsWith('origin:') ? { origin: covers.slice(7) } : {};
     const stored = this.#root.state.asks.find((ask) => ask.key === key);
-    if (stored?.decision) return stored.decision;
+    if (stored?.decision)
+      return this.#left.has(key) ? abortable(deferred<Decision>().promise, signal) : stored.decision;
     signal.throwIfAborted();
     const answer = deferred<Decision>();
     // It waits from before it is stored, since a decision can come meanwhile.
@@ -90,7 +93,7 @@ export class Approvals {
 
   /**
    * Stores a decision, whether or not its call is waiting now. A bad one is refused, and the approval stays.
-   * A waiting call goes on only if `wakes` says so.
+   * The call goes on in this run only if `wakes` says so.
    */
   async decide({ callId, decision, nonce }: Verdict, wakes: (question: Question) => boolean): Promise<void> {
     const open: Question[] = [...this.#waiting.values(), ...this.#root.state.asks.filter((ask) => !ask.decision)];
@@ -106,6 +109,7 @@ export class Approvals {
       decision.type === 'edit' &&
       (await (question.check?.(decision.input) ?? this.#check(approval.tool, decision.input)));
     if (fault) throw new AgentError('invalid_input', `The edited input is not valid for ${approval.tool}. ${fault}`);
+    if (!wakes(question)) this.#left.add(key);
     const always = decision.type === 'approve' && decision.always;
     await this.#root.post({
       type: 'decision',
@@ -115,7 +119,7 @@ export class Approvals {
       covers: always ? covers : decision.type === 'reject' ? callFingerprint(approval) : undefined,
     });
     this.#closed(approval, decision);
-    if (wakes(question)) this.#waiting.get(key)?.answer.resolve(decision);
+    if (!this.#left.has(key)) this.#waiting.get(key)?.answer.resolve(decision);
     this.#waiting.delete(key);
     if (!always) return;
     const covered = [...this.#waiting.values()].find((other) => (other.covers ?? other.approval.tool) === covers);

@@ -319,7 +319,7 @@ export class DeeptabChat extends LitElement {
         @pointerenter=${warm} @focus=${warm} @click=${() => this.#toggle(true)}>${icon(LAUNCHER_ICON)}</button>
       <section class="panel" part="panel" role=${isFloating ? 'dialog' : 'region'} aria-label=${heading} lang=${this.locale || nothing} ?hidden=${!this.#shown}
         @focusin=${markModal} @keydown=${this.#key} @keypress=${this.#key} @keyup=${this.#key} @paste=${(event: Event) => event.stopPropagation()}
-        @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
+        @dragenter=${this.#drag} @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
         ${edge}${keyed(view?.visit, view ? layout(view, frame) : header(strings, frame))}
         ${this.#dragging && view ? dropHint(view) : nothing}
         <div class="announcer" aria-live="polite"></div>${edge}

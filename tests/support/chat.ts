@@ -43,8 +43,13 @@ export async function drop(page, path) {
   const { x, y, width, height } = await page.locator('[part=panel]').boundingBox();
   const cdp = await page.context().newCDPSession(page);
   const data = { items: [], files: [path], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await cdp.send('Input.dispatchDragEvent', { type, x: x + width / 2, y: y + height / 2, data });
+  // It comes in over the header and is let go at once in the middle, so the element there gets no dragover.
+  for (const [type, down] of [
+    ['dragEnter', 20],
+    ['dragOver', 20],
+    ['drop', height / 2],
+  ]) {
+    await cdp.send('Input.dispatchDragEvent', { type, x: x + width / 2, y: y + down, data });
   }
 }
 
