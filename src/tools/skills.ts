@@ -58,7 +58,12 @@ async function withTools<Some extends Activation>({ late }: Profile, activation:
 export function skillTools(library: Library): Tool[] {
   return [
     defineTool<{ name: string }>({
-      spec: spec('activate_skill', "Load a skill's instructions and the list of its files.", { name: STRING }, 'name'),
+      spec: spec(
+        'activate_skill',
+        "Load a skill's instructions. Call it first when a request matches one in <skills>.",
+        { name: STRING },
+        'name',
+      ),
       kind: 'read',
       accesses: ({ name }) => [reading(name)],
       async run({ name }, { session, files, id, key }) {

@@ -17,7 +17,7 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
   return defineTool<TaskInput>({
     spec: spec(
       'task',
-      `Hand work to a subagent. fork gives it this conversation so far. background returns at once, and you are told when it ends. Types:\n${listed}`,
+      `Hand work to a subagent and get its answer. fork gives it this conversation so far. Set background only if you have other work meanwhile. Types:\n${listed}`,
       { description: STRING, subagent_type: STRING, background: BOOLEAN, fork: BOOLEAN },
       'description',
     ),
@@ -42,7 +42,7 @@ export function taskTool(kinds: { name: string; description: string }[]): Tool {
 export const manageTask = defineTool<{ task_id: string; action: 'check' | 'message' | 'cancel'; message?: string }>({
   spec: spec(
     'manage_task',
-    'Check on, send a message to, or cancel a background subagent.',
+    'Check on, message or cancel a background subagent that you started.',
     { task_id: STRING, action: { enum: ['check', 'message', 'cancel'] }, message: STRING },
     'task_id',
     'action',
