@@ -9,7 +9,8 @@ import type { Site } from '../skills/download.js';
 import { SKILLS } from '../skills/entry.js';
 import type { remoteText } from '../skills/remote-text.js';
 
-const MEMORY_FILE = '/memories/AGENTS.md';
+/** The memory that every agent is shown. */
+export const MEMORY_FILE = '/memories/AGENTS.md';
 
 interface MemorySetup extends Site {
   /** Besides `MEMORY_FILE`. */
@@ -28,7 +29,7 @@ interface MemorySetup extends Site {
 const INTRO = '# Memory\nThese files carry over between conversations. What the user says now outranks them.';
 const UPKEEP =
   ` When you learn something that will matter later (a preference, a correction, a lasting fact), or are asked to remember or forget, ` +
-  `update ${MEMORY_FILE} at once. Keep it short, replace what is outdated, and store no secrets.`;
+  `update ${MEMORY_FILE} at once, with write_file or edit_file. Keep it short, replace what is outdated, and store no secrets.`;
 
 /** Keeps `/memories/AGENTS.md` and the files and URLs of the `memory` option in context. */
 export function memoryTopic(setup: MemorySetup): Topic {
