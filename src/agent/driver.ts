@@ -65,7 +65,10 @@ export class Driver {
   /** Stores a message, then starts the run unless it is under way. `stored` is called before the first event. */
   async send({ entry, again }: Prepared, stored?: () => void): Promise<void> {
     const { journal, emit } = this.#session;
-    if (journal.state.sent.includes(entry.nonce!)) return stored?.();
+    if (journal.state.sent.includes(entry.nonce!)) {
+      stored?.();
+      return void this.resume(false);
+    }
     const { skill } = entry.effects ?? {};
     if (again && journal.state.skills.some(({ name, version }) => name === skill?.name && version === skill.version))
       entry.content = again;

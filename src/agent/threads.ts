@@ -90,7 +90,13 @@ export class Threads {
   /** A run that another tab was driving goes on in this one. One that none was driving waits for `resume`. */
   async decide(id: string, verdict: Verdict): Promise<void> {
     const inherit = () => (this.#audienceOf(id).isHeir = true);
-    const decide = (driver: Driver, wasDriven: boolean) => driver.decide(verdict).then(() => wasDriven && inherit());
+    async function decide(driver: Driver, wasDriven: boolean): Promise<void> {
+      await driver.decide(verdict);
+      if (!wasDriven) return;
+      inherit();
+      // Were the thread let go in between, the tab that drove it could take it back.
+      driver.resume(false);
+    }
     await this.#inTurn(id, () => this.#perform(id, { type: 'decide', ...verdict }, decide, inherit));
   }
 

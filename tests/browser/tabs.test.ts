@@ -32,7 +32,9 @@ describe.each(['127.0.0.1', 'insecure.test'])('on %s', (host) => {
     expect((await state(b)).status).toBe('running');
     await b.evaluate(() => thread.stop());
     expect((await outcome(a)).result.status).toBe('stopped');
-    expect((await heard(b)).at(-1)).toMatchObject({ type: 'end', result: { status: 'stopped' } });
+    await expect
+      .poll(async () => (await heard(b)).at(-1))
+      .toMatchObject({ type: 'end', result: { status: 'stopped' } });
     expect(sim.requests).toHaveLength(1);
   });
 
