@@ -7,6 +7,7 @@ const INTERNALS = {
   Interpreter: 'ia',
   ExitError: 'ge',
   ErrexitError: 'Qt',
+  NounsetError: 'Yt',
   ReturnError: 'Mt',
   ControlFlowError: 'mt',
   parse: 'or',
@@ -55,6 +56,12 @@ const INTERNALS = {
   ArithmeticError: 'Ve',
   asksForHelp: 'Z',
   mostInRange: 'Go',
+  globClass: 'Ed',
+  expansionClass: 'BI',
+  conditionClass: 'TO',
+  casePattern: 'Q4',
+  wordPattern: 'M4',
+  isQuotedCase: 'D4',
   ripgrep: 'Am',
 };
 

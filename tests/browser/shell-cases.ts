@@ -8,6 +8,16 @@ export const FILES = {
 
 /** Command lines that need only Bash, Node and what every Debian has. */
 export const CASES = {
+  'two files of one name are not put in one place': `mkdir o p q; echo other > a.js; mv src/a.js a.js o; echo $?; cp o/a.js a.js p; echo $?; cp -r o/. p/. q; echo $?; cp u.txt ./u.txt q; echo $?`,
+  'paths that name no file to move or remove': `mv src/. n; mv src/b/.. n; mv t.csv/ n; rm -f t.csv/; touch u.txt/ new/; mv src no/dir; cp -r src no/dir; ls`,
+  'find does not delete what it was to prune': `find . -path ./src -prune -o -name '*.js' -delete; echo $?; find . -name '*.csv' -not -path './src/*' -delete`,
+  'an unset variable ends the shell from a loop, a function or a sourced file': `echo 'echo $no' > s; f(){ echo $1; }; for c in f '. ./s' 'for i in 1; do echo $no; done' 'while :; do f; done'; do (set -u; trap 'echo bye' EXIT; eval "$c; rm u.txt"; rm t.csv); done; set -u; f | cat; x=$(f); echo on; for i in 1; do f; done; rm bin`,
+  'a stage or substitution keeps its jumps and arrays to itself': `f(){ ls | while read l; do return 5; done; echo after $?; }; f; for i in 1 2; do echo | continue; echo $i; done; a=(1); a[1]=2 | a[2]=3; x=$(a+=(4); b=(5)); cat <(a[0]=6); echo | { a=(); exit; }; echo \${a[@]} \${b[@]}`,
+  'cd from a removed directory, and to several words': `cd src b; echo $?; cd src/b; rm -r ../b; cd ..; ls; cd ../src/..; ls`,
+  'classes of letters beyond ASCII': `touch É é 日; for f in 'é 日本.md' 'Ü-1'; do echo "\${f//[^[:alnum:].]/_}" "\${f#[[:upper:]]}" "\${f//[^[:print:]]}"; [[ $f =~ ^[[:alpha:]] && $f == [[:alpha:]]* ]] && echo y; case $f in [[:lower:]]*) echo l;; esac; done; echo [[:alpha:]] [[:upper:]]*`,
+  'negated sets in case and ==': `for x in 12 a1 '' '!' '[!'; do case $x in '[!'*) echo text;; ''|*[!0-9]*) echo no;; *) echo number;; esac; [[ $x == *[![:digit:]]* ]] && echo n; done`,
+  'set -e after a while loop': `set -e; while read l; do [ "$l" = z ] && echo y; done < t.csv; echo on; while read l; do :; done < nope; rm t.csv`,
+  'quotes in a pattern of case': `q='[1]'; p='a*'; for x in x1 'x[1]' ab 'a*' 'a?c' '' 'a\\b' a.c; do case $x in *"$q") echo 1;; a\\*) echo 2;; 'a?'*) echo 3;; "") echo 4;; 'a\\b'|"$p") echo 5;; *.[ch]) echo 6;; $p) echo 7;; *) echo 8;; esac; done`,
   'escapes for bytes': `printf '\\xff\\xfe\\x00a' | od -An -tx1; printf '\\303\\251\\n'; printf '\\377' | wc -c; echo -e '\\xc3\\xa9'`,
   'bytes in pipes and redirections': `cat bin | cat | cmp - bin; cat bin > c; cat bin >> c; head -c 100 bin > h; tail -c 50 < bin > t; cat bin | tee e | wc -c`,
   'bytes from groups, loops and functions': `{ cat bin; echo é; } > g; (cat bin; cat u.txt) | md5sum; for i in 1 2; do cat bin; done > l; f(){ cat bin; }; f > m`,

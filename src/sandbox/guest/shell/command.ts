@@ -15,7 +15,7 @@ export interface Context extends ResolvedCommandContext {
   at: (path: string) => string;
   /** A file, or with `-` the standard input. */
   read: (path: string) => Promise<Bytes>;
-  /** What is at a path, if anything. */
+  /** What is at a path, if anything. One that ends in a slash names no file. */
   look: (path: string) => Promise<FsStat | undefined>;
 }
 
@@ -40,7 +40,11 @@ export function command(
     const at = (path: string) => context.fs.resolvePath(context.cwd, path);
     const read = async (path: string) =>
       path === '-' ? fromLatin1(context.stdin as never) : ((await context.fs.readFileBuffer(at(path))) as Bytes);
-    const look = (path: string) => context.fs.stat(at(path)).catch(() => undefined);
+    const look = (path: string) =>
+      context.fs.stat(at(path)).then(
+        (found) => (found.isFile && path.endsWith('/') ? undefined : found),
+        () => undefined,
+      );
     try {
       return await run(
         args,

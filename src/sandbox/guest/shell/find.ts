@@ -45,6 +45,7 @@ async function run(args: string[], { fs, at, cwd, exec, signal }: Context) {
   const starts: string[] = [];
   while (rest.length && !/^(-.|[(!]$)/.test(rest[0]!)) starts.push(rest.shift()!);
   const batches: [words: string[], paths: string[]][] = [];
+  const seen = new Set<string>();
   let [least, most, isDepthFirst, isExtended, hasAction, isOver] = [0, Infinity, false, false, false, false];
   let [stdout, stderr, code] = ['', '', 0];
 
@@ -95,6 +96,7 @@ async function run(args: string[], { fs, at, cwd, exec, signal }: Context) {
       return ({ name, path }) => matches(fold(subject === 'name' ? name : path));
     }
     hasAction ||= /^-(print[0f]?|exec(dir)?|delete)$/.test(word);
+    seen.add(word);
     isDepthFirst ||= word === '-depth' || word === '-delete';
     switch (word) {
       case '!':
@@ -176,6 +178,8 @@ async function run(args: string[], { fs, at, cwd, exec, signal }: Context) {
 
   const test = rest.length ? await either() : () => true;
   if (rest.length) throw new Error(`unexpected '${rest[0]}'`);
+  if (seen.has('-prune') && seen.has('-delete') && !seen.has('-depth'))
+    throw new Error("-delete turns on -depth, under which -prune spares nothing. Use -not -path 'dir/*' instead");
 
   async function visit(path: string, start: string, depth: number, found?: FsStat): Promise<void> {
     const entry: Entry = { ...(found ?? (await fs.stat(at(path)))), path, start, depth, name: nameOf(path) };

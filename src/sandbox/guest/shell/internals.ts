@@ -42,6 +42,10 @@ export interface CommandNode {
   words?: CommandNode['args'] | null;
   redirections?: Redirection[];
   body?: object;
+  /** The branches of a `case`. */
+  items?: { patterns: Word[] }[];
+  /** What a `while` loop tests. */
+  condition?: Statement[];
 }
 
 interface Script {
@@ -51,6 +55,7 @@ interface Script {
 /** The part of an interpreter's state that the shell reads or sets. */
 export interface State {
   env: Map<string, string>;
+  arrays?: unknown;
   exportedVars?: Set<string>;
   cwd: string;
   options: Record<string, boolean>;
@@ -134,6 +139,7 @@ interface Internals {
   ControlFlowError: abstract new () => Unwinding;
   ExitError: new (code: number, stdout?: string, stderr?: string) => Unwinding;
   ReturnError: abstract new () => Unwinding;
+  NounsetError: abstract new () => Unwinding;
   ErrexitError: abstract new () => Unwinding;
   parse: (source: string) => Script;
   /** Turns a result's output into text, wherever outputs are joined. */
@@ -204,6 +210,16 @@ interface Internals {
   ArithmeticError: new (message: string) => Unwinding;
   asksForHelp: (args: string[]) => boolean;
   mostInRange: number;
+  /** What a class such as `alpha` stands for between brackets: in a glob, in `${name/.../}` and in `[[ ]]`. */
+  globClass: (name: string) => string;
+  expansionClass: Internals['globClass'];
+  conditionClass: Internals['globClass'];
+  /** Turns a pattern of `case` or `==` into one for RE2. */
+  casePattern: (pattern: string, isExtended: boolean) => string;
+  /** Expands a word to a pattern, in which what was quoted is escaped. */
+  wordPattern: Internals['wordText'];
+  /** Whether `case` is to escape the whole of a pattern. */
+  isQuotedCase: (word: Word) => boolean;
   ripgrep: (search: {
     ctx: CommandContext;
     options: { patterns: string[]; files: boolean; fixedStrings: boolean };

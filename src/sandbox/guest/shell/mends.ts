@@ -68,6 +68,14 @@ extend('runCommand', ({ ctx: { state } }, original, name, args, quoted, stdin, .
   return original(name, args, quoted, stdin, ...rest).finally(() => (state.groupStdin = groupStdin));
 });
 
+// `cd $name` would go to the first of several words, and `cd ..` could not leave a directory that has been removed.
+extend('runCommand', async ({ ctx: { state, fs } }, original, name, args, ...rest) => {
+  if (name !== 'cd' || state.functions.has(name)) return original(name, args, ...rest);
+  if (args.filter((arg) => !arg.startsWith('-')).length > 1) return result(1, '', 'bash: cd: too many arguments\n');
+  const climbed = args.map((arg) => arg.replace(/^\.\.(\/\.\.)*(?=\/|$)/, (up) => fs.resolvePath(state.cwd, up)));
+  return original(name, climbed, ...rest);
+});
+
 // These two are given bytes, and would store each as a character. Only a descriptor gives them text.
 for (const name of ['read', 'mapfile'] as const) {
   wrap(name, (original, shell, args, stdin, descriptor = -1) => {

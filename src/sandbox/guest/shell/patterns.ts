@@ -35,7 +35,8 @@ const CHOICES = new RegExp(
 /** A pattern that matches just this text. */
 export const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
-function named(name: string): string {
+/** What a class such as `alpha` stands for between brackets. Throws if there is no such class. */
+export function named(name: string): string {
   if (Object.hasOwn(CLASSES, name)) return CLASSES[name]!;
   throw new Error(`[:${name}:] is not a class of characters`);
 }

@@ -1,8 +1,8 @@
 /** What a pipeline, a substitution and a job keep to themselves, and where `set -e` holds. */
 import type { ExecResult } from 'just-bash/browser';
 import { result } from './bytes.js';
-import { extend, internals, type State } from './internals.js';
-import { current } from './streams.js';
+import { extend, internals, type State, type Statement } from './internals.js';
+import { current, isUnwinding } from './streams.js';
 
 /** What a subshell shares with its parent: how far each input has been read. */
 const SHARED = ['groupStdin', 'groupStdinSourceFd', 'fileDescriptors', 'inputFds', 'fdAliases', 'nextFd'];
@@ -17,12 +17,14 @@ async function isolated(state: State, isTaken: boolean, work: () => Promise<Exec
   if (isTaken && routes[1]![1] === TO_STDOUT) state.fileDescriptors!.delete(2);
   const shared = () => Object.fromEntries(SHARED.map((name) => [name, Reflect.get(state, name)]));
   const before = shared();
-  const restore = internals.isolate(state);
-  Object.assign(state, before);
+  // just-bash has copied the arrays already, and puts them back. They can be large.
+  const { arrays } = state;
+  const restore = internals.isolate(Object.assign(state, { arrays: undefined }));
+  Object.assign(state, before, { arrays });
   return work().finally(() => {
     const after = shared();
     restore();
-    Object.assign(state, after);
+    Object.assign(state, after, { arrays });
     for (const [fd, route] of routes)
       if (route === undefined) state.fileDescriptors?.delete(fd);
       else state.fileDescriptors!.set(fd, route);
@@ -42,6 +44,8 @@ extend('executeScript', ({ ctx: { state } }, original, script) => {
 const tested = new WeakSet();
 /** The commands that run in a subshell because they are in a pipeline, and whether each has another after it. */
 const stages = new WeakMap<object, boolean>();
+/** The pipeline that ended last. */
+let latest: Statement['pipelines'][number];
 
 extend('executePipeline', async ({ ctx: { state } }, original, pipeline) => {
   const { commands, negated } = pipeline;
@@ -53,14 +57,29 @@ extend('executePipeline', async ({ ctx: { state } }, original, pipeline) => {
   const output = await original(pipeline).finally(() => (state.inCondition = inCondition));
   // A function or subshell that fails has failed, even if it ended with `test && command`.
   if (commands.length > 1 || /^(SimpleCommand|Subshell)$/.test(commands[0]?.type ?? '')) state.errexitSafe = false;
+  // A loop that ran to its end has not, as `set -e` let its last command pass.
+  else if (/^(While|Until)$/.test(commands[0]?.type ?? ''))
+    state.errexitSafe = commands[0]!.condition!.at(-1)?.pipelines.includes(latest);
+  latest = pipeline;
   return output;
 });
+
+// Under `set -u`, a variable that is not set ends the shell, and not only the loop or function that names it.
+extend('executeCommand', (_, original, ...args) =>
+  original(...args).catch((error) => {
+    throw error instanceof internals.NounsetError ? new internals.ExitError(1, error.stdout, error.stderr) : error;
+  }),
+);
 
 extend('executeCommand', ({ ctx: { state } }, original, command, stdin, ...rest) => {
   if (!stages.has(command)) return original(command, stdin, ...rest);
   // A substitution among the arguments, as in `| echo "$(cat)"`, reads the pipe too.
   if (stdin && command.type === 'SimpleCommand') state.groupStdin = stdin;
-  return isolated(state, stages.get(command)!, () => original(command, stdin, ...rest));
+  // `return`, `break` and `continue` end only the stage.
+  return isolated(state, stages.get(command)!, () => original(command, stdin, ...rest)).catch((error) => {
+    if (!isUnwinding(error)) throw error;
+    return result(error.exitCode ?? Number(!/^(Break|Continue)/.test(error.name)), error.stdout, error.stderr);
+  });
 });
 
 /** The exit codes of a shell's jobs, by process number. A job has ended by the time that the next command starts. */

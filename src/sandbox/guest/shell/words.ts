@@ -1,5 +1,6 @@
 /** Places where just-bash would read or expand a word otherwise than Bash. */
 import { extend, internals, isFunctionBody, wrap, type Parser, type Part, type Shell, type Word } from './internals.js';
+import { named } from './patterns.js';
 
 /** Where a parser that has read no script says that an error is. */
 const PLACE = { line: 1, column: 1 };
@@ -118,6 +119,28 @@ wrap('conditionText', async (original, shell, word) => {
 wrap('conditionPattern', (original, pattern) =>
   original(pattern).replace(/\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\./gs, (token) =>
     token === '.' ? '[\\s\\S]' : token,
+  ),
+);
+
+// Letters beyond ASCII are letters. `${name//[^[:alnum:]]/_}` would give many files one name.
+for (const kind of ['globClass', 'expansionClass', 'conditionClass'] as const)
+  wrap(kind, (original, name) => (/^(alpha|alnum|upper|lower|print|graph)$/.test(name) ? named(name) : original(name)));
+
+/** The patterns of each `case` that has begun. In `*"$name"`, what is quoted would be a pattern too. */
+const branches = new WeakSet<Word>();
+
+extend('executeCommand', (_, original, command, ...rest) => {
+  if (command.type === 'Case')
+    for (const word of command.items!.flatMap(({ patterns }) => patterns)) branches.add(word);
+  return original(command, ...rest);
+});
+wrap('wordText', (original, shell, word) => (branches.has(word) ? internals.wordPattern : original)(shell, word));
+internals.isQuotedCase = () => false;
+
+// In `case` and `==`, `[!0-9]` would match a digit.
+wrap('casePattern', (original, pattern, isExtended) =>
+  original(pattern, isExtended).replace(/\\.|\[!|\[:(\w+):\]/gs, (token, name?: string) =>
+    name ? internals.globClass(name) : token === '[!' ? '[^' : token,
   ),
 );
 
