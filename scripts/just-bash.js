@@ -62,6 +62,7 @@ const INTERNALS = {
   casePattern: 'Q4',
   wordPattern: 'M4',
   isQuotedCase: 'D4',
+  openRedirections: 'zO',
   ripgrep: 'Am',
 };
 

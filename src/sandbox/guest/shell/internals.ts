@@ -220,6 +220,12 @@ interface Internals {
   wordPattern: Internals['wordText'];
   /** Whether `case` is to escape the whole of a pattern. */
   isQuotedCase: (word: Word) => boolean;
+  /** Expands and opens a command's redirections. `targets` has the path of each, by its place in the list. */
+  openRedirections: (
+    shell: Shell,
+    list: Redirection[],
+    ...rest: unknown[]
+  ) => Promise<{ targets: Map<number, string> }>;
   ripgrep: (search: {
     ctx: CommandContext;
     options: { patterns: string[]; files: boolean; fixedStrings: boolean };

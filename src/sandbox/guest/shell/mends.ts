@@ -21,6 +21,14 @@ extend('executeCommand', (_, original, ...args) =>
   }),
 );
 
+// The output of `(cd dir; ls) > file` would go to `dir/file`, since it is written when the command has ended.
+wrap('openRedirections', async (original, shell, list, ...rest) => {
+  const opened = await original(shell, list, ...rest);
+  for (const [at, path] of opened.targets)
+    if (/^&?>[>|]?$/.test(list[at]!.operator)) opened.targets.set(at, shell.fs.resolvePath(shell.state.cwd, path));
+  return opened;
+});
+
 // `exec > >(tee log)` needs a process that outlasts its command. The rest of the script becomes that command.
 extend('executeScript', (_, original, script) => {
   const statements = script.statements as { pipelines: { commands: CommandNode[] }[] }[];
