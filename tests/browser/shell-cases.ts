@@ -19,6 +19,7 @@ export const CASES = {
   'set -e after a while loop': `set -e; while read l; do [ "$l" = z ] && echo y; done < t.csv; echo on; while read l; do :; done < nope; rm t.csv`,
   'quotes in a pattern of case': `q='[1]'; p='a*'; for x in x1 'x[1]' ab 'a*' 'a?c' '' 'a\\b' a.c; do case $x in *"$q") echo 1;; a\\*) echo 2;; 'a?'*) echo 3;; "") echo 4;; 'a\\b'|"$p") echo 5;; *.[ch]) echo 6;; $p) echo 7;; *) echo 8;; esac; done`,
   'a redirection is to where its command began': `(cd src; ls) > a.js; (cd src; echo e >&2; exit 1) 2>> e; (cd src; ls) &> b; (cd src; ls) >& c; f(){ cd "$1"; ls; }; f src > f; { cd b; ls; } >> g; for i in 1 2; do cd ..; echo $i; done > l; exec 3> x; cd src; echo x >&3; exec > y; cd ..; echo y`,
+  'a pipe into if, for and case': `cat u.txt | if grep -q 語; then echo y; fi; cat bin | for i in 1; do cat; done > c; cat u.txt | for ((i=0; i<2; i++)); do read l; echo $l; done; echo é | case 1 in 1) cat;; esac; echo a | [[ $(cat) == a ]] && echo z; cat`,
   'escapes for bytes': `printf '\\xff\\xfe\\x00a' | od -An -tx1; printf '\\303\\251\\n'; printf '\\377' | wc -c; echo -e '\\xc3\\xa9'`,
   'bytes in pipes and redirections': `cat bin | cat | cmp - bin; cat bin > c; cat bin >> c; head -c 100 bin > h; tail -c 50 < bin > t; cat bin | tee e | wc -c`,
   'bytes from groups, loops and functions': `{ cat bin; echo é; } > g; (cat bin; cat u.txt) | md5sum; for i in 1 2; do cat bin; done > l; f(){ cat bin; }; f > m`,

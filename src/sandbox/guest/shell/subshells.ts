@@ -73,8 +73,8 @@ extend('executeCommand', (_, original, ...args) =>
 
 extend('executeCommand', ({ ctx: { state } }, original, command, stdin, ...rest) => {
   if (!stages.has(command)) return original(command, stdin, ...rest);
-  // A substitution among the arguments, as in `| echo "$(cat)"`, reads the pipe too.
-  if (stdin && command.type === 'SimpleCommand') state.groupStdin = stdin;
+  // What is inside `if`, `for` and `case` reads the pipe too, as does a substitution such as `| echo "$(cat)"`.
+  if (stdin) state.groupStdin = stdin;
   // `return`, `break` and `continue` end only the stage.
   return isolated(state, stages.get(command)!, () => original(command, stdin, ...rest)).catch((error) => {
     if (!isUnwinding(error)) throw error;
