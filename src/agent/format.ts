@@ -22,7 +22,7 @@ export async function readAnswer({ journal, run, depth }: Session, schema: JsonS
     fault = (await run.validate(schema, output)) ?? (depth ? undefined : await run.checkOutput?.(output));
     if (!fault) return { status: 'done', output };
   } catch (error) {
-    fault = messageOf(error);
+    fault = `${messageOf(error)}.`;
   }
   if (journal.state.run.corrections >= MOST_CORRECTIONS) {
     throw new AgentError(
@@ -37,8 +37,8 @@ export async function readAnswer({ journal, run, depth }: Session, schema: JsonS
   return undefined;
 }
 
-/** Models often fence their JSON, with a sentence before it. */
+/** Models often put a sentence before their JSON, and fence it or start it on a line of its own. */
 function parse(text: string): unknown {
   const fenced = /^```\w*\n(.*)\n```/ms.exec(text)?.[1];
-  return JSON.parse(fenced ?? text);
+  return JSON.parse(fenced ?? /^[[{].*/ms.exec(text.trimStart())?.[0] ?? text);
 }

@@ -186,12 +186,10 @@ async function passNested(session: Session, name: string, call: Call, signal: Ab
 
 function missing({ journal, profile }: Session, name: string): string {
   const declared = journal.state.epoch?.tools.map((tool) => tool.name) ?? [];
-  return declared.includes(name)
-    ? `The tool ${name} is unavailable now. Go on without it.`
-    : `There is no tool named ${name}. It is misspelt, or unavailable now. Use one of: ${declared
-        .filter((other) => profile.tools.has(other))
-        .slice(0, 60)
-        .join(', ')}.`;
+  if (declared.includes(name)) return `The tool ${name} is unavailable now. Go on without it.`;
+  const usable = declared.filter((other) => profile.tools.has(other)).slice(0, 60);
+  const skill = usable.includes('activate_skill') ? ' If it is a skill, call activate_skill with its name.' : '';
+  return `There is no tool named ${name}. It is misspelt, or unavailable now. Use one of: ${usable.join(', ')}.${skill}`;
 }
 
 /** The service takes no blank text, and only text in an error. */

@@ -9,8 +9,7 @@ import type { Site } from '../skills/download.js';
 import { SKILLS } from '../skills/entry.js';
 import type { remoteText } from '../skills/remote-text.js';
 
-/** The memory that every agent is shown. */
-export const MEMORY_FILE = '/memories/AGENTS.md';
+const MEMORY_FILE = '/memories/AGENTS.md';
 
 interface MemorySetup extends Site {
   /** Besides `MEMORY_FILE`. */

@@ -1,34 +1,13 @@
-import { BOOLEAN, defineTool, spec, STRING, type ToolContext } from '../agent/tool.js';
+import { BOOLEAN, defineTool, spec, STRING } from '../agent/tool.js';
 import { encode, isBinary, isUtf8 } from '../fs/bytes.js';
 import { normalize, WORKSPACE } from '../fs/path.js';
 import type { Access } from '../fs/permissions.js';
 import { readOrThrow, statOrThrow } from '../fs/search.js';
 import { replaceText } from './edit.js';
-import { MEMORY_FILE } from './memory.js';
 
 const writes = ({ file_path }: { file_path: string }): Access[] => [{ operation: 'write', path: normalize(file_path) }];
 
-/**
- * Whether a call would replace a file that its model may read and has not seen: it is the first call in context to name
- * the file. So a refused call goes through when it is made again, and calls from code are never held up.
- */
-async function isBlind(path: string, { session, id, files }: ToolContext): Promise<boolean> {
-  if (path === MEMORY_FILE || (session.profile.policy({ operation: 'read', path }) ?? 'allow') !== 'allow')
-    return false;
-  if (!(await files.stat(path))?.size) return false;
-  for (const { content } of session.journal.state.messages) {
-    for (const block of content) {
-      try {
-        if (block.type === 'tool_use' && normalize(block.input.file_path as string) === path) return block.id === id;
-      } catch {
-        // That call named no file.
-      }
-    }
-  }
-  return false;
-}
-
-/** `write_file`. It refuses a path that ends in a slash, and the first try to replace a file unseen. */
+/** `write_file`. It replaces a file without having read it, and refuses a path that ends in a slash. */
 export const writeFile = defineTool<{ file_path: string; content: string }>({
   spec: spec(
     'write_file',
@@ -39,13 +18,11 @@ export const writeFile = defineTool<{ file_path: string; content: string }>({
   ),
   kind: 'write',
   accesses: writes,
-  run: ({ file_path, content }, context) =>
-    context.change(async () => {
+  run: ({ file_path, content }, { change }) =>
+    change(async () => {
       if (file_path.endsWith('/'))
         throw new Error('That names a directory. Write a file in it: directories are made as needed.');
       const [path, data] = [normalize(file_path), encode(content)];
-      if (await isBlind(path, context))
-        throw new Error(`Not written: ${path} exists, and its text would be lost. Read it first with read_file.`);
       return { changes: [{ path, data }], content: `Wrote ${data.length} bytes to ${path}.` };
     }),
 });
