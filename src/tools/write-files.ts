@@ -1,9 +1,9 @@
-import { BOOLEAN, defineTool, spec, STRING } from '../agent/tool.js';
+import { BOOLEAN, defineTool, spec, STRING, type Tool } from '../agent/tool.js';
 import { encode, isBinary, isUtf8 } from '../fs/bytes.js';
 import { normalize, WORKSPACE } from '../fs/path.js';
 import type { Access } from '../fs/permissions.js';
 import { readOrThrow, statOrThrow } from '../fs/search.js';
-import { replaceText } from './edit.js';
+import type { replaceText } from './edit.js';
 
 const writes = ({ file_path }: { file_path: string }): Access[] => [{ operation: 'write', path: normalize(file_path) }];
 
@@ -28,37 +28,40 @@ export const writeFile = defineTool<{ file_path: string; content: string }>({
 });
 
 /** `edit_file`. It needs leave to read as well as to write, and no other writer comes between the two. */
-export const editFile = defineTool<{
-  file_path: string;
-  old_string: string;
-  new_string: string;
-  replace_all?: boolean;
-}>({
-  spec: spec(
-    'edit_file',
-    'Replace exact text in a file. old_string must occur once, unless replace_all. Leave out line numbers.',
-    { file_path: STRING, old_string: STRING, new_string: STRING, replace_all: BOOLEAN },
-    'file_path',
-    'old_string',
-    'new_string',
-  ),
-  kind: 'write',
-  accesses: (input) => [{ operation: 'read', path: normalize(input.file_path) }, ...writes(input)],
-  run: ({ file_path, old_string, new_string, replace_all = false }, { files, change }) =>
-    change(async () => {
-      const path = normalize(file_path);
-      const { text, count } = replaceText(
-        exactText(await readOrThrow(files, path), path),
-        old_string,
-        new_string,
-        replace_all,
-      );
-      return {
-        changes: [{ path, data: encode(text) }],
-        content: `Made ${count} replacement${count > 1 ? 's' : ''} in ${path}.`,
-      };
-    }),
-});
+export const editFile = (load: () => Promise<{ replaceText: typeof replaceText }>): Tool =>
+  defineTool<{
+    file_path: string;
+    old_string: string;
+    new_string: string;
+    replace_all?: boolean;
+  }>({
+    spec: spec(
+      'edit_file',
+      'Replace exact text in a file. old_string must occur once, unless replace_all. Leave out line numbers.',
+      { file_path: STRING, old_string: STRING, new_string: STRING, replace_all: BOOLEAN },
+      'file_path',
+      'old_string',
+      'new_string',
+    ),
+    kind: 'write',
+    accesses: (input) => [{ operation: 'read', path: normalize(input.file_path) }, ...writes(input)],
+    async run({ file_path, old_string, new_string, replace_all = false }, { files, change }) {
+      const { replaceText } = await load();
+      return change(async () => {
+        const path = normalize(file_path);
+        const { text, count } = replaceText(
+          exactText(await readOrThrow(files, path), path),
+          old_string,
+          new_string,
+          replace_all,
+        );
+        return {
+          changes: [{ path, data: encode(text) }],
+          content: `Made ${count} replacement${count > 1 ? 's' : ''} in ${path}.`,
+        };
+      });
+    },
+  });
 
 /**
  * `delete`. It takes a directory with all that is in it, but fails for `/workspace` and for a path with nothing there.

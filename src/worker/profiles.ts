@@ -80,7 +80,7 @@ export function mainProfile({
     ls,
     readFile,
     writeFile,
-    editFile,
+    editFile(() => load('edit')),
     deleteFile,
     globFiles,
     grepFiles(compile),

@@ -234,7 +234,7 @@ describe('steering', () => {
   });
 
   test('responseFormat gives a validated output, with no forced tool, or fails', async ({ page, sim }) => {
-    sim.reply('{"n":"three"}', 'Here:\n```json\n{"n":3}\n```', 'No.', 'No.', 'No.', 'Plain.');
+    sim.reply('I count:\n{"n":"three"}', 'Here:\n```json\n{"n":3}\n```', 'No.', 'No.', 'No.', 'Plain.');
     const send = () =>
       page.evaluate(async () => {
         await start();
