@@ -15,7 +15,11 @@ const BATCH = 500;
  * `/skills`: the top version of each skill that is turned on, and the folders that have no SKILL.md yet.
  * Listing `/skills` fetches nothing; a file that is still to be fetched has a `size` and `modified` of 0.
  */
-export function openMount(library: Library, contents: Contents, inTurn: InTurn): Required<Omit<Backend, 'open' | 'scan'>> {
+export function openMount(
+  library: Library,
+  contents: Contents,
+  inTurn: InTurn,
+): Required<Omit<Backend, 'open' | 'scan'>> {
   const { volumes } = library.setup;
   const visible = () => [...library.layered().all].filter(([folder]) => library.isOn(folder));
   const outer = (info: FileInfo) => ({ ...info, path: info.path.slice(FILES.length) });
