@@ -66,6 +66,8 @@ export class Driver {
   async send({ entry, again }: Prepared, stored?: () => void): Promise<void> {
     const { journal, emit } = this.#session;
     if (journal.state.sent.includes(entry.nonce!)) {
+      // The state is ahead of the log, so the first try may yet fail.
+      await journal.flush();
       stored?.();
       return void this.resume(false);
     }
@@ -97,7 +99,7 @@ export class Driver {
 
   /** A call that is approved from the tab `heir` waits to be run there, unless running code here needs it. */
   async decide(verdict: Verdict, heir?: string): Promise<void> {
-    if (this.journal.state.sent.includes(verdict.nonce)) return;
+    if (this.journal.state.sent.includes(verdict.nonce)) return this.journal.flush();
     await this.#session.run.approvals.decide(
       verdict,
       ({ fleeting, approval }) => !heir || !!fleeting || this.#acting.holds(approval.callId),

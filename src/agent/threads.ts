@@ -214,6 +214,8 @@ export class Threads {
   }
 
   #deliver(id: string, event: AgentEvent, own?: true): void {
+    // Another tab's last event can come after this one has begun the next run.
+    if (!own && (event.type === 'end' || event.type === 'error') && this.#drivers.get(id)?.running) return;
     const audience = this.#audiences.get(id);
     this.#place.publish({ thread: id, runs: audience?.runs ?? NOBODY, events: [event], own });
     if (audience?.concludes(event)) this.#audiences.delete(id);

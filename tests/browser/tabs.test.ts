@@ -112,7 +112,9 @@ describe.each(['127.0.0.1', 'insecure.test'])('on %s', (host) => {
     const sent = (await texts(tabs[0])).filter((text) => text.startsWith('#'));
     for (const name of 'abc')
       expect(sent.filter((text) => text[1] === name)).toEqual([0, 1, 2, 3, 4].map((n) => `#${name}${n}`));
-    for (const text of sent) expect(JSON.stringify(sim.requests.at(-1).body)).toContain(text);
+    // Without Web Locks, the request of a tab that has lost the thread can arrive last.
+    const bodies = sim.requests.map(({ body }) => JSON.stringify(body));
+    expect(bodies.some((body) => sent.every((text) => body.includes(text)))).toBe(true);
     const ids = shop.refunds.map((entry) => entry.slice(2));
     expect(new Set(ids).size).toBe(ids.length);
   });
