@@ -294,6 +294,8 @@ describe('threads', () => {
 
   test('a long thread opens at its end, and scrolling up loads the rest in place', async ({ page, sim }) => {
     await mount(page);
+    // Or the chat could take the long thread for the latest, and follow it as it grows.
+    await page.waitForFunction(() => window.chat.thread);
     sim.respond(() => 'Yes');
     await page.evaluate(async () => {
       const thread = window.chat.agent.thread('long');
