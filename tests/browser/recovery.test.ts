@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { toolResults } from '../../src/testing/index.js';
 import { call, test as base } from '../support/browser.js';
-import { openShop, openTab } from '../support/shop.js';
+import { openShop, openTab, outcome, refund } from '../support/shop.js';
 
 const test = base.extend({
   shop: [({ context }, use) => openShop(context).then(use), { auto: true }],
@@ -9,9 +9,7 @@ const test = base.extend({
 });
 
 const STALL = { text: 'Stalls', fault: { type: 'stall' } };
-const refund = (id) => call('refund', { id }, `refund_${id}`);
 const approvals = (tab) => tab.evaluate(async () => (await thread.state()).approvals.map(({ callId }) => callId));
-const outcome = (tab) => tab.evaluate(() => run);
 
 /** Leaves the site little storage, and gives a function that lifts the quota. */
 async function withQuota(tab, context, site) {

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { deferred } from '../../src/protocol/async.js';
 import { lastUserText, toolResults } from '../../src/testing/index.js';
 import { call, ofType, test as base } from '../support/browser.js';
-import { openShop, openTab, shown } from '../support/shop.js';
+import { openShop, openTab, outcome, refund, shown } from '../support/shop.js';
 
 const test = base.extend({
   host: '127.0.0.1',
@@ -13,10 +13,8 @@ const test = base.extend({
 
 const TRUSTING = { interruptOn: { refund: false } };
 const STALL = { text: 'Half a thought that stalls', fault: { type: 'stall', after: 1 } };
-const refund = (id) => call('refund', { id }, `refund_${id}`);
 const state = (tab) => tab.evaluate(() => thread.state());
 const begin = (tab, text) => tab.evaluate((text) => begin(text), text);
-const outcome = (tab) => tab.evaluate(() => run);
 const heard = (tab) => tab.evaluate(() => heard);
 const texts = (tab) => tab.evaluate(async () => (await thread.messages()).map(({ text }) => text).filter(Boolean));
 

@@ -1,4 +1,11 @@
 import { deferred } from '../../src/protocol/async.js';
+import { call } from './browser.js';
+
+/** A reply that refunds an order, by the call `refund_<order>`. */
+export const refund = (id) => call('refund', { id }, `refund_${id}`);
+
+/** The events and outcome of the run that a tab began. */
+export const outcome = (tab) => tab.evaluate(() => run);
 
 /** Runs in a page. `workers` then has every worker that it makes. */
 export function trackWorkers() {
